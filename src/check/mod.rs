@@ -1,0 +1,42 @@
+//! The findings of `dream check`: what the host would cut, misread or leak.
+
+pub mod budget;
+mod hints;
+pub mod links;
+mod notes;
+
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::evidence::Evidence;
+use crate::memory::Memory;
+use crate::memory::graph::Graph;
+use crate::memory::read::Scope;
+use crate::outcome::{Change, Finding};
+use crate::plan::{self, Options};
+
+/// `instructions` is the text of the project's CLAUDE.md, and is given only for a strict check.
+pub fn check(memory: &Memory, options: &Options, scope: Scope, instructions: Option<&str>) -> Result<Vec<Finding>> {
+    let mut findings = memory.problems.clone();
+    findings.extend(budget::over_limit(memory).or_else(|| budget::near_limit(memory)));
+    let live: Vec<_> = memory.live().collect();
+    let (per_note, graph) = rayon::join(
+        || live.par_iter().flat_map_iter(|note| notes::check(memory.layout, note)).collect::<Vec<_>>(),
+        || Graph::new(memory),
+    );
+    findings.extend(per_note);
+    if scope != Scope::Index {
+        findings.extend(links::dead_pointers(memory, &graph, &Evidence::new(memory, options.today, None, None)));
+        findings.extend(links::orphans(memory, &graph));
+        if let Some(instructions) = instructions {
+            let plan = plan::plan(memory, options)?;
+            findings.extend(hints::find(memory, instructions, &plan));
+            let known: Vec<_> =
+                findings.iter().map(|finding| finding.rule).chain([crate::outcome::Rule::OverLimit]).collect();
+            findings.extend(plan.findings.into_iter().filter(|finding| !known.contains(&finding.rule)));
+            findings.extend(plan.changes.into_iter().map(Change::into_pending));
+        }
+    }
+    findings.retain(|finding| !options.declined.contains(&finding.id));
+    Ok(options.levels.apply(findings))
+}

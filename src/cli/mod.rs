@@ -1,0 +1,71 @@
+//! The commands: each turns its arguments into calls to the library, and prints the result.
+
+mod args;
+mod check;
+mod consolidate;
+mod history;
+mod info;
+mod init;
+mod interactive;
+mod output;
+mod progress;
+mod schedule;
+mod search;
+mod target;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::error::Result;
+use crate::outcome::Request;
+use args::{Cli, Command};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Success = 0,
+    /// A check failed, or the index does not fit.
+    Failed = 1,
+    Error = 2,
+}
+
+impl Exit {
+    fn failed_if(has_failed: bool) -> Self {
+        if has_failed { Self::Failed } else { Self::Success }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let exit = dispatch(Cli::parse()).unwrap_or_else(|error| {
+        output::status(&crate::report::summary::error(&error));
+        Exit::Error
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(cli: Cli) -> Result<Exit> {
+    let Some(command) = cli.command else { return consolidate::run(&cli.run) };
+    match command {
+        Command::Check(check) => check::run(&check),
+        Command::Undo(place) => history::undo(&place),
+        Command::Log(place) => history::log(&place),
+        Command::Show { run, place } => history::show(run, &place),
+        Command::Merge { a, b, request } => {
+            consolidate::request("merge", &[a, b], &request, |names| Request::Merge(names[0].clone(), names[1].clone()))
+        }
+        Command::Archive { file, request } => {
+            consolidate::request("archive", &[file], &request, |names| Request::Archive(names[0].clone()))
+        }
+        Command::Restore { file, request } => {
+            consolidate::request("restore", &[file], &request, |names| Request::Restore(names[0].clone()))
+        }
+        Command::Search(search) => search::run(&search),
+        Command::Schedule(command) => schedule::run(&command),
+        Command::Init { layout, dir } => init::run(layout, &dir),
+        Command::Explain { rule } => info::explain(rule),
+        Command::Config { place, settings } => info::config(&place, &settings),
+        Command::Completions { shell } => info::completions(shell),
+        Command::Man => info::man(),
+        Command::Schema => output::raw(&crate::report::json::schema()).map(|()| Exit::Success),
+    }
+}

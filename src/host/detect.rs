@@ -1,0 +1,154 @@
+//! Telling a memory directory from any other folder, and which layout it has.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::layout::{INDEX, Layout, opens_with_date};
+use super::{claude, environment, openclaw};
+use crate::error::{Error, IoContext, Result};
+use crate::markdown::frontmatter::Frontmatter;
+
+const PROJECT_FILES: [&str; 12] = [
+    "Cargo.toml",
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "go.mod",
+    "pom.xml",
+    "build.gradle",
+    "Gemfile",
+    "composer.json",
+    "CMakeLists.txt",
+    "Makefile",
+    "src",
+];
+
+/// The names directly in a folder.
+pub struct Listing<'a> {
+    folder: &'a Path,
+    names: Vec<String>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn of(folder: &'a Path) -> Result<Self> {
+        let entries = fs::read_dir(folder).cannot("read the directory", folder)?;
+        Ok(Self { folder, names: entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect() })
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.names.iter().any(|other| other == name)
+    }
+
+    pub fn has_in_any_case(&self, name: &str) -> bool {
+        self.names.iter().any(|other| other.eq_ignore_ascii_case(name))
+    }
+
+    pub fn has_index(&self) -> bool {
+        self.has_in_any_case(INDEX)
+    }
+
+    /// Whether it has an index or another layout's marks, rather than only notes.
+    pub fn is_marked(&self) -> bool {
+        self.has_index() || self.marked_layout().is_some()
+    }
+
+    fn notes(&self) -> impl Iterator<Item = &String> {
+        self.names.iter().filter(|name| name.ends_with(".md") && !name.eq_ignore_ascii_case(INDEX))
+    }
+
+    /// The layout whose marks the folder has.
+    fn marked_layout(&self) -> Option<Layout> {
+        let parent = self.folder.parent().and_then(Path::file_name);
+        let vault_marks = [self.has_in_any_case("Profile.md"), self.has("Topics"), self.has("DailyNote")];
+        let workspace_files = openclaw::BOOTSTRAP_FILES.iter().filter(|name| self.has(name)).count();
+        if claude::SUBAGENT_FOLDERS.iter().any(|folder| parent.is_some_and(|parent| parent == *folder)) {
+            Some(Layout::Subagent)
+        } else if !self.has_index() && vault_marks.iter().filter(|&&mark| mark).count() >= 2 {
+            Some(Layout::Vault)
+        } else if (workspace_files >= 2 && (self.has_index() || self.has("memory")))
+            || (self.has_index() && holds_logs(&self.folder.join("memory")))
+        {
+            Some(Layout::Openclaw)
+        } else {
+            let is_claudes = self.folder.ancestors().nth(2).is_some_and(|folder| folder.ends_with("projects"))
+                && self.folder.ends_with("memory");
+            (!is_claudes && (self.has_index() || self.folder.ends_with("memory")) && self.is_mostly_logs())
+                .then_some(Layout::Logs)
+        }
+    }
+
+    fn is_mostly_logs(&self) -> bool {
+        let logs = self.notes().filter(|name| name.len() == "0000-00-00.md".len() && opens_with_date(name)).count();
+        logs > 0 && logs * 2 >= self.notes().filter(|name| !name.starts_with("topic-")).count()
+    }
+
+    fn is_mostly_memory_notes(&self) -> bool {
+        const SAMPLE: usize = 200;
+        let mut names: Vec<&String> = self.notes().collect();
+        names.sort();
+        names.truncate(SAMPLE);
+        let typed = names.iter().filter(|name| has_memory_type(&self.folder.join(name))).count();
+        typed > 0 && typed * 2 >= names.len()
+    }
+
+    /// The folder's layout, or why it is not memory.
+    pub fn layout(&self) -> Result<Layout> {
+        let shown = || environment::display(self.folder);
+        if let Some(workspace) = self.folder.parent().filter(|_| self.folder.ends_with("memory") && !self.has_index())
+            && Listing::of(workspace).is_ok_and(|listing| listing.marked_layout() == Some(Layout::Openclaw))
+        {
+            let message = format!("{} is part of an OpenClaw workspace", shown());
+            return Err(Error::new(
+                message,
+                format!("run dream on the workspace, {}", environment::display(workspace)),
+            ));
+        }
+        if let Some(layout) = self.marked_layout() {
+            return Ok(layout);
+        }
+        let project_file = PROJECT_FILES.iter().find(|name| self.has(name));
+        let reason = match project_file {
+            _ if self.folder.ends_with("memory") && project_file.is_none() => return Ok(Layout::Claude),
+            Some(file) if self.has_index() => format!("it has a {INDEX}, but `{file}` marks it as a source tree"),
+            _ if self.has_index() || self.is_mostly_memory_notes() => return Ok(Layout::Claude),
+            _ => format!("it has no {INDEX}, is not named `memory`, and most of its notes have no memory `type`"),
+        };
+        let hint = "name the memory directory itself, or pass --layout if this really is one";
+        Err(Error::new(format!("{} is not a memory directory: {reason}", shown()), hint))
+    }
+}
+
+fn holds_logs(folder: &Path) -> bool {
+    Listing::of(folder).is_ok_and(|listing| !listing.has_index() && listing.notes().any(|name| opens_with_date(name)))
+}
+
+fn has_memory_type(file: &Path) -> bool {
+    let mut head = Vec::new();
+    if !file.is_file() || File::open(file).and_then(|file| file.take(4096).read_to_end(&mut head)).is_err() {
+        return false;
+    }
+    let text = encoding_rs::UTF_8.decode(&head).0;
+    Frontmatter::parse(&text)
+        .get(&text, "type")
+        .is_some_and(|kind| ["user", "feedback", "project", "reference"].contains(&&*kind))
+}
+
+/// The memory directories that a repository or project holds.
+pub fn directories_within(root: &Path) -> Vec<PathBuf> {
+    const DEPTH: usize = 6;
+    const SKIPPED: [&str; 6] = ["node_modules", "target", "vendor", "fixtures", "testdata", "worktrees"];
+    let mut found = Vec::new();
+    let mut walk = walkdir::WalkDir::new(root).min_depth(1).max_depth(DEPTH).sort_by_file_name().into_iter();
+    while let Some(entry) = walk.next() {
+        let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
+        let name = entry.file_name().to_string_lossy();
+        if (name.starts_with('.') && name != ".claude") || SKIPPED.contains(&&*name) {
+            walk.skip_current_dir();
+        } else if Listing::of(entry.path()).is_ok_and(|listing| listing.layout().is_ok() && listing.is_marked()) {
+            walk.skip_current_dir();
+            found.push(entry.into_path());
+        }
+    }
+    found
+}

@@ -1,0 +1,182 @@
+//! The shape of `rules/dates.*.toml`.
+
+use std::collections::BTreeMap;
+
+use aho_corasick::AhoCorasick;
+use serde::{Deserialize, Serialize};
+
+use super::{Language, Pattern, Sets, UserWords};
+use crate::calendar::Weekday;
+
+pub const SOURCES: [&str; 2] = [include_str!("../../rules/dates.en.toml"), include_str!("../../rules/dates.ja.toml")];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unit {
+    Day,
+    Week,
+    Month,
+    Year,
+    /// A time that no date can stand for, such as "recently".
+    Vague,
+    /// A time that readers take differently, such as "next Friday".
+    Ambiguous,
+    /// A longer word that only contains a date word, such as 明日香.
+    Nothing,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Phrase {
+    pub name: String,
+    /// `{weekday}` stands for each day's name.
+    pub words: Vec<String>,
+    pub unit: Unit,
+    /// Units from the day of writing.
+    #[serde(default)]
+    pub offset: i64,
+    /// Whether a number stands before the word, by which `offset` is multiplied.
+    #[serde(default)]
+    pub counted: bool,
+    /// The time of day, as the wording needs it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
+    /// Whether the word often means "at present": it is dated only when a cue says so, and stays.
+    #[serde(default)]
+    pub needs_event: bool,
+    #[serde(default, skip_serializing)]
+    pub rewrites: Vec<[String; 2]>,
+    #[serde(default, skip_serializing)]
+    pub keeps: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Keep,
+    Rewrite,
+    Vague,
+}
+
+/// The phrases that a cue is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    #[default]
+    All,
+    Counted,
+    NeedsEvent,
+    /// Counted, and pointing ahead.
+    CountedAhead,
+}
+
+/// Something in a sentence that tells whether its phrase points at one particular time.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cue {
+    pub name: String,
+    pub verdict: Verdict,
+    #[serde(default)]
+    pub phrases: Reach,
+    pub patterns: Pattern,
+    #[serde(default)]
+    pub unless: Pattern,
+    #[serde(default, skip_serializing)]
+    pub rewrites: Vec<[String; 2]>,
+    #[serde(default, skip_serializing)]
+    pub keeps: Vec<String>,
+}
+
+/// How a date is put in one place in a sentence. Where a form is missing, the word stays and gains the date.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wording {
+    pub name: String,
+    /// The word before the phrase must be one of these, or the text after it start with one of `before`.
+    #[serde(default)]
+    pub after: Vec<String>,
+    #[serde(default)]
+    pub before: Vec<String>,
+    /// Whether what `before` matched is part of the phrase, as a possessive is.
+    #[serde(default)]
+    pub joins: bool,
+    pub day: Option<String>,
+    /// For a time of day.
+    pub part: Option<String>,
+    /// For a week, month or year.
+    pub span: Option<String>,
+    pub likely: Option<String>,
+    pub rewrites: Vec<[String; 2]>,
+}
+
+/// The templates from which dates are built.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Forms {
+    pub week: String,
+    pub year: String,
+    pub part: String,
+    pub aside: String,
+    pub aside_week: String,
+    pub aside_likely: String,
+    pub aside_between: String,
+    pub aside_until: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DateFile {
+    #[serde(default)]
+    sets: Sets,
+    /// Each day's names, from Monday.
+    weekdays: [Vec<String>; 7],
+    /// Each month's names, from January.
+    pub months: [Vec<String>; 12],
+    pub numerals: BTreeMap<String, i64>,
+    pub forms: Forms,
+    pub phrase: Vec<Phrase>,
+    pub cue: Vec<Cue>,
+    pub wording: Vec<Wording>,
+}
+
+#[derive(Debug)]
+pub struct DateWords {
+    pub file: DateFile,
+    pub finder: AhoCorasick,
+    /// For each of the finder's words, its position in `file.phrase` and the weekday that it names.
+    pub meanings: Vec<(usize, Option<Weekday>)>,
+}
+
+impl DateWords {
+    pub fn load(language: Language, user: &UserWords) -> Self {
+        let mut file: DateFile = super::built_in(SOURCES[language as usize]);
+        file.phrase.retain(|phrase| !user.off.contains(&phrase.name));
+        file.cue.retain(|cue| !user.off.contains(&cue.name));
+        for cue in &mut file.cue {
+            cue.patterns.expand(&file.sets);
+            cue.unless.expand(&file.sets);
+        }
+        // The user's come first, and so win.
+        file.phrase.splice(0..0, user.additions(language).phrase.iter().cloned());
+        file.cue.splice(0..0, user.additions(language).cue.iter().cloned());
+        let (mut words, mut meanings) = (Vec::new(), Vec::new());
+        for (at, phrase) in file.phrase.iter().enumerate() {
+            for word in &phrase.words {
+                if !word.contains("{weekday}") {
+                    words.push(word.clone());
+                    meanings.push((at, None));
+                    continue;
+                }
+                for (names, weekday) in file.weekdays.iter().zip(Weekday::ALL) {
+                    words.extend(names.iter().map(|name| word.replace("{weekday}", name)));
+                    meanings.resize(words.len(), (at, Some(weekday)));
+                }
+            }
+        }
+        Self { file, finder: super::word_finder(words), meanings }
+    }
+
+    pub fn has_rule(&self, name: &str) -> bool {
+        self.file.phrase.iter().any(|phrase| phrase.name == name) || self.file.cue.iter().any(|cue| cue.name == name)
+    }
+}

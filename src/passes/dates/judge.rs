@@ -1,0 +1,206 @@
+//! Does a phrase point at one particular time? Most do not.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::mention::{self, Mention};
+use crate::evidence::dating;
+use crate::lexicon::dates::{DateWords, Phrase, Reach, Unit, Verdict};
+use crate::lexicon::{Language, Lexicon};
+use crate::markdown::links::{self, Form};
+use crate::markdown::prose::{self, Passage};
+use crate::memory::note::Note;
+use crate::text::{self, range_in, sentences};
+
+/// How much of a sentence, on either side of the phrase, the cues see.
+const REACH: usize = 240;
+
+/// A phrase that is to be dated or reported.
+#[derive(Clone, Debug)]
+pub struct Judged {
+    pub mention: Mention,
+    pub sentence: Range<usize>,
+    pub verdict: Verdict,
+}
+
+/// A passage, taken apart once for all its phrases. Positions are in the whole text.
+struct Setting<'a> {
+    text: &'a str,
+    passage: Passage,
+    sentences: Vec<Range<usize>>,
+    /// Quotations, code, and links' targets.
+    verbatim: Vec<Range<usize>>,
+    /// Links' titles, which are names.
+    titles: Vec<Range<usize>>,
+}
+
+pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
+    let mut mentions = mention::find(lexicon, &note.text).into_iter().peekable();
+    if mentions.peek().is_none() {
+        return Vec::new();
+    }
+    let description = note
+        .front
+        .field(&note.text, "description")
+        .map(|field| Passage { range: field.inner(&note.text), is_heading: false });
+    let mut judged = Vec::new();
+    for passage in description.into_iter().chain(prose::passages(&note.text, note.front.body)) {
+        while mentions.next_if(|mention| mention.range.start < passage.range.start).is_some() {}
+        let within: Vec<Mention> =
+            std::iter::from_fn(|| mentions.next_if(|mention| mention.range.end <= passage.range.end)).collect();
+        if !within.is_empty() {
+            let setting = Setting::new(&note.text, passage);
+            judged.extend(within.into_iter().filter_map(|mention| setting.judge(lexicon, mention)));
+        }
+    }
+    judged.retain(|phrase| !note.is_kept(&phrase.mention.range));
+    judged
+}
+
+/// The verdicts on the phrases of one line of prose.
+pub fn line<'a>(lexicon: &'a Lexicon, line: &'a str) -> impl Iterator<Item = Verdict> + 'a {
+    mention::find(lexicon, line).into_iter().filter_map(move |mention| {
+        let is_datable = !matches!(mention.phrase(lexicon.dates(mention.language)).unit, Unit::Vague | Unit::Ambiguous);
+        Setting::new(line, Passage { range: 0..line.len(), is_heading: false })
+            .judge(lexicon, mention)
+            .filter(|_| is_datable)
+            .map(|phrase| phrase.verdict)
+    })
+}
+
+impl<'a> Setting<'a> {
+    fn new(text: &'a str, passage: Passage) -> Self {
+        let source = &text[passage.range.clone()];
+        let shift = |range: Range<usize>| passage.range.start + range.start..passage.range.start + range.end;
+        let mut verbatim = prose::quotations(source);
+        let mut titles = Vec::new();
+        for link in links::scan(source) {
+            verbatim.push(if link.form == Form::Markdown { link.title.end..link.range.end } else { link.range });
+            titles.push(shift(link.title));
+        }
+        let is_address = |word: &&str| word.contains("://") || word.contains("www.");
+        verbatim.extend(
+            source
+                .split(|c: char| c.is_whitespace() || "、。（）".contains(c))
+                .filter(is_address)
+                .map(|word| range_in(source, word)),
+        );
+        let verbatim = text::coalesce(verbatim.into_iter().map(shift).collect());
+        Self {
+            text,
+            sentences: sentences::split(source).map(|sentence| range_in(text, sentence)).collect(),
+            passage,
+            verbatim,
+            titles,
+        }
+    }
+
+    fn judge(&self, lexicon: &Lexicon, mention: Mention) -> Option<Judged> {
+        let words = lexicon.dates(mention.language);
+        let (phrase, range) = (mention.phrase(words), &mention.range);
+        if text::overlaps(&self.verbatim, range) || text::overlaps(&self.titles, range) {
+            return None;
+        }
+        let whole = self.sentences.get(self.sentences.partition_point(|sentence| sentence.end <= range.start))?;
+        let start = whole.start.max(self.text.ceil_char_boundary(range.start.saturating_sub(REACH))).min(range.start);
+        let sentence = start..whole.end.min(self.text.floor_char_boundary(range.end + REACH)).max(range.end);
+        let (before, after) = (self.plain(sentence.start..range.start), self.plain(range.end..sentence.end));
+        let opening = &self.text[self.passage.range.start
+            ..self.text.floor_char_boundary(self.passage.range.start + REACH).min(self.passage.range.end)];
+        let is_dated_line = phrase.needs_event && dating::opening_date(opening).is_some();
+        if is_dated_line
+            || has_date_after(&after)
+            || self.is_name(range, &before)
+            || (mention.language == Language::Japanese && self.is_chinese(&sentence))
+        {
+            return None;
+        }
+        // A label such as "User:" or "How to apply:" governs the whole passage.
+        let label = opening
+            .split_inclusive([':', '：'])
+            .next()
+            .filter(|label| label.len() < 28 && sentence.start >= self.passage.range.start + label.len());
+        let label = label.map(|label| self.plain(range_in(self.text, label)) + " ").unwrap_or_default();
+        let context = format!("{}{label}{before}¤{after}", if self.passage.is_heading { "# " } else { "" });
+        let verdict = apply_cues(words, phrase, &context);
+        (verdict != Verdict::Keep).then_some(Judged { mention, sentence, verdict })
+    }
+
+    /// `range` as the cues see it: lower case, half width, no emphasis, and `§` for what is verbatim.
+    fn plain(&self, range: Range<usize>) -> String {
+        let mut kept = String::new();
+        let mut copied = range.start;
+        let first = self.verbatim.partition_point(|gap| gap.end <= range.start);
+        for gap in self.verbatim[first..].iter().take_while(|gap| gap.start < range.end) {
+            kept = kept + &self.text[copied..gap.start.max(copied)] + "§";
+            copied = gap.end.min(range.end);
+        }
+        kept += &self.text[copied..range.end];
+        let lower = if kept.is_ascii() {
+            kept.to_ascii_lowercase()
+        } else {
+            kept.nfkc().flat_map(char::to_lowercase).collect()
+        };
+        let mut plain = String::with_capacity(lower.len());
+        for c in lower.chars().filter(|&c| c != '*') {
+            match c {
+                '’' => plain.push('\''),
+                _ if !c.is_whitespace() => plain.push(c),
+                _ if !plain.ends_with(' ') => plain.push(' '),
+                _ => {}
+            }
+        }
+        plain
+    }
+
+    /// A capital inside a sentence, or on a second word, makes a name: "the Today view", "This Week".
+    fn is_name(&self, range: &Range<usize>, before: &str) -> bool {
+        let phrase = &self.text[range.clone()];
+        if !phrase.starts_with(|c: char| c.is_ascii_uppercase()) || !phrase.contains(|c: char| c.is_ascii_lowercase()) {
+            return false;
+        }
+        let is_capitalised = |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase()) && !word.ends_with("day");
+        let next_word = self.text[range.end..]
+            .strip_prefix(' ')
+            .and_then(|rest| rest.split(|c: char| !c.is_ascii_alphabetic()).next());
+        let is_followed = next_word.is_some_and(|word| {
+            word.len() > 1 && is_capitalised(word) && word.contains(|c: char| c.is_ascii_lowercase())
+        });
+        let opens_clause = !before.trim_end().ends_with(|c: char| c.is_ascii_alphanumeric() || ",/".contains(c));
+        let opens_with_weekday =
+            phrase.split(' ').next().is_some_and(|word| word.ends_with("day") && phrase.contains(" week"));
+        (!opens_clause && !opens_with_weekday)
+            || (!self.passage.is_heading && (is_followed || phrase.split(' ').skip(1).any(is_capitalised)))
+    }
+
+    /// Japanese does not run to this many kanji without kana.
+    fn is_chinese(&self, sentence: &Range<usize>) -> bool {
+        let sentence = &self.text[sentence.clone()];
+        !text::has_kana(sentence)
+            && (sentence.contains(['，', '了', '們', '们']) && !sentence.contains("完了")
+                || sentence.chars().filter(|&c| text::is_kanji(c)).count() > 12)
+    }
+}
+
+/// Whether a year follows in brackets. No cue can override this, or a run would never settle.
+fn has_date_after(after: &str) -> bool {
+    let aside = after.trim_start_matches("'s").trim_start().strip_prefix('(').and_then(|rest| rest.split(')').next());
+    aside.is_some_and(|aside| aside.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4))
+}
+
+fn apply_cues(words: &DateWords, phrase: &Phrase, context: &str) -> Verdict {
+    let reaches = |reach: Reach| match reach {
+        Reach::All => true,
+        Reach::Counted => phrase.counted,
+        Reach::NeedsEvent => phrase.needs_event,
+        Reach::CountedAhead => phrase.counted && phrase.offset > 0,
+    };
+    let cues = || words.file.cue.iter().filter(|cue| reaches(cue.phrases));
+    let holds = |cue: &&crate::lexicon::dates::Cue| cue.patterns.is_match(context) && !cue.unless.is_match(context);
+    // Most of these have no sign of an event, and then no other cue need be compiled.
+    if phrase.needs_event && !cues().filter(|cue| cue.verdict == Verdict::Rewrite).any(|cue| holds(&cue)) {
+        return Verdict::Keep;
+    }
+    cues().find(holds).map_or(Verdict::Rewrite, |cue| cue.verdict)
+}

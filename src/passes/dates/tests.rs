@@ -1,0 +1,68 @@
+use super::*;
+use crate::calendar::Day;
+use crate::lexicon::{self, Language};
+use crate::outcome::Pass;
+use crate::plan::plan;
+
+fn dated_on(written: &str, line: &str) -> String {
+    let written: Day = written.parse().unwrap();
+    let options = Options { written_on: Some(written), passes: vec![Pass::Dates], ..Options::new(written) };
+    plan(&Memory::of(&[("note.md", line)]), &options).unwrap().after.notes["note.md"].text.clone()
+}
+
+#[test]
+fn the_examples_beside_each_rule_hold() {
+    let mut wrong = Vec::new();
+    for source in lexicon::dates::SOURCES {
+        let file: toml::Table = lexicon::built_in(source);
+        for rule in ["phrase", "cue", "wording"].iter().flat_map(|kind| file[*kind].as_array().unwrap()) {
+            let list = |key| rule.get(key).and_then(toml::Value::as_array).into_iter().flatten();
+            for (line, wanted) in
+                list("rewrites").map(|pair| (&pair[0], &pair[1])).chain(list("keeps").map(|line| (line, line)))
+            {
+                let result = dated_on("2026-03-05", line.as_str().unwrap());
+                if result != wanted.as_str().unwrap() {
+                    wrong.push(format!("{}: {result}", rule["name"]));
+                }
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn every_cue_compiles_and_has_an_example() {
+    let lexicon = Lexicon::default();
+    for cue in Language::ALL.iter().flat_map(|&language| &lexicon.dates(language).file.cue) {
+        assert!(!cue.patterns.is_match("") && !cue.unless.is_match(""), "{} matches anything", cue.name);
+        assert!(cue.keeps.len() + cue.rewrites.len() > 0, "{}", cue.name);
+    }
+}
+
+#[test]
+fn months_years_and_leap_days_turn_over() {
+    assert_eq!(dated_on("2028-03-01", "It ran yesterday."), "It ran on 2028-02-29.");
+    assert_eq!(dated_on("2027-03-01", "It ran yesterday."), "It ran on 2027-02-28.");
+    assert_eq!(dated_on("2026-03-31", "It ran last month."), "It ran in 2026-02.");
+    assert_eq!(dated_on("2027-01-01", "It ran last week."), "It ran in the week of 2026-12-21.");
+    assert_eq!(
+        dated_on("2026-12-31", "明日から新版にする。再来月に移る。"),
+        "2027-01-01から新版にする。2027-02に移る。"
+    );
+}
+
+#[test]
+fn a_description_stays_valid_yaml() {
+    let note = "---\ndescription: \"Broke yesterday: see log\"\nname: yesterday\n---\n";
+    assert_eq!(
+        dated_on("2026-03-05", note),
+        "---\ndescription: \"Broke on 2026-03-04: see log\"\nname: yesterday\n---\n"
+    );
+}
+
+#[test]
+fn marks_exempt_a_line_and_a_note() {
+    for note in ["It ran yesterday. <!-- dream:keep -->", "---\npinned: true\n---\nIt ran yesterday."] {
+        assert_eq!(dated_on("2026-03-05", note), note);
+    }
+}

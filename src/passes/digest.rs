@@ -1,0 +1,244 @@
+//! One extractive digest a month, of the logs that are older than 30 days. The logs stay.
+//!
+//! A digest only ever gains days, so what its owner adds to it is safe.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::dates;
+use super::index::{place, pointer};
+use crate::calendar::Day;
+use crate::host::layout::{IndexStyle, Role};
+use crate::lexicon::Language;
+use crate::lexicon::index::{self, Labels, shows};
+use crate::markdown::outline::{Block, Kind};
+use crate::markdown::{links, strip_marker};
+use crate::memory::note::{Made, Note};
+use crate::memory::paths;
+use crate::outcome::{Change, Excerpt, Rule};
+use crate::plan::draft::Draft;
+use crate::plan::relink::rebased;
+use crate::secrets;
+use crate::text::words::essence;
+use crate::text::{self, count, sentences};
+
+const OLDER_THAN_DAYS: i64 = 30;
+/// A digest is at most one part in this many of its logs.
+const SHARE: usize = 5;
+const LONGEST_LINE: usize = 600;
+const LIST: &str = "index.md";
+
+/// What a line of a log is to its digest, the most wanted first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Worth {
+    OpenItem,
+    Decision,
+    Heading,
+}
+
+pub fn run(draft: &mut Draft) {
+    let Some(folder) = draft.memory.layout.describe().digests else { return };
+    let mut months: BTreeMap<String, Vec<(Day, Arc<Note>)>> = BTreeMap::new();
+    for log in draft.memory.live().filter(|note| note.role == Role::Log && note.storage.frozen.is_none()) {
+        if let Some(day) =
+            Day::find(paths::stem(&log.path)).filter(|day| draft.options.today.days_since(*day) > OLDER_THAN_DAYS)
+        {
+            months.entry(day.year_month()).or_default().push((day, log.clone()));
+        }
+    }
+    let Some(sample) = draft.memory.index().or(months.values().flatten().map(|(_, log)| log).next()) else { return };
+    let labels = index::labels(Language::of(sample.body()));
+    for (month, logs) in &mut months {
+        logs.sort_by_key(|(day, _)| *day);
+        extend(
+            draft,
+            &pointer::own_path(draft, &format!("{folder}{month}.md"), Made::Digest),
+            &labels.digest.replace("{month}", month),
+            logs,
+        );
+    }
+    if draft.memory.layout.describe().style != IndexStyle::Profile {
+        list(draft, folder, labels);
+    }
+}
+
+/// Adds the days after the last one that the digest at `path` cites.
+fn extend(draft: &mut Draft, path: &str, title: &str, logs: &[(Day, Arc<Note>)]) {
+    let existing = draft.note(path);
+    let head = format!("---\ndream: {}\n---\n\n# {title}\n", Made::Digest.name());
+    let link = |log: &Note| {
+        links::to_markdown(&crate::markdown::plain(paths::stem(&log.path)), &paths::relative(path, &log.path))
+    };
+    let old = existing.as_ref().map_or(head.as_str(), |digest| &digest.text);
+    let cited = logs.iter().rposition(|(_, log)| old.contains(&link(log))).map_or(0, |last| last + 1);
+    let mut seen: FxHashSet<String> = old.lines().map(|line| essence(strip_marker(line))).collect();
+    let mut read: usize = logs[..cited].iter().map(|(_, log)| log.text.len()).sum();
+    let (mut added, mut sources) = (String::new(), Vec::new());
+    // The newest log gives the file its age, and no text may leave an owner-only one for a wider place.
+    for (_, log) in &logs[cited..] {
+        let is_allowed = draft.may_move(log, path)
+            && (existing.is_some()
+                || sources
+                    .first()
+                    .is_none_or(|first: &&Arc<Note>| first.stamp.is_owner_only() || !log.stamp.is_owner_only()));
+        read += log.text.len();
+        let heading = format!("\n## {}\n\n", link(log));
+        let room = (read / SHARE).saturating_sub(old.len() + added.len() + heading.len());
+        let lines = if is_allowed {
+            extract(
+                &dates::resolved(draft, log),
+                path,
+                room,
+                draft.memory.layout.describe().style == IndexStyle::Profile,
+                &mut seen,
+            )
+        } else {
+            String::new()
+        };
+        if !lines.is_empty() {
+            added = added + &heading + &lines;
+            sources.push(log);
+        }
+    }
+    let Some((first, last)) = sources.first().zip(sources.last()) else { return };
+    let mut change = Change::new(Rule::Digest, path, "", format!("digest of {}", count(sources.len(), "daily log")));
+    if draft.accepts(&change) {
+        change.excerpts.push(Excerpt::added(path, added.trim_start()));
+        draft.record(change);
+        let source = Note::new(
+            String::new(),
+            last.text.clone(),
+            Role::Log,
+            crate::memory::note::Stamp { mode: first.stamp.mode, ..last.stamp },
+            last.storage,
+        );
+        draft.append(path, &if existing.is_some() { added } else { head + &added }, &source);
+    }
+}
+
+/// The lines of `log` that are worth most, within `room` bytes and in their own order.
+/// A hand-over's open items are all kept, since nothing else carries them on.
+fn extract(log: &Note, digest: &str, mut room: usize, keep_open_items: bool, seen: &mut FxHashSet<String>) -> String {
+    let mut found: Vec<(Worth, usize, String)> = Vec::new();
+    for block in log.outline().blocks.iter().filter(|block| !log.is_managed(&block.range)) {
+        let has_secret = log
+            .secrets()
+            .iter()
+            .any(|secret| secret.range.start < block.range.end && block.range.start < secret.range.end);
+        found.extend(
+            candidates(log, block, digest)
+                .into_iter()
+                .filter(|_| !has_secret)
+                .map(|(worth, line)| (worth, block.range.start, line)),
+        );
+    }
+    found.sort_by_key(|(worth, ..)| *worth);
+    found.retain(|(worth, _, line)| {
+        let fits = line.len() <= room || (keep_open_items && *worth == Worth::OpenItem);
+        let is_taken = fits && !secrets::holds_any(line) && seen.insert(essence(strip_marker(line)));
+        room = if is_taken { room.saturating_sub(line.len()) } else { room };
+        is_taken
+    });
+    found.sort_by_key(|(_, offset, _)| *offset);
+    found.into_iter().map(|(.., line)| line).collect()
+}
+
+fn candidates(log: &Note, block: &Block, digest: &str) -> Vec<(Worth, String)> {
+    let outline = log.outline();
+    let heading = outline.title(&log.text, block.section);
+    let worth_of = |text: &str| match () {
+        () if shows(text, |signs| &signs.open_items) => Some(Worth::OpenItem),
+        () => shows(text, |signs| &signs.decisions).then_some(Worth::Decision),
+    };
+    // A summary repeats earlier days, and a label such as "Decisions" says nothing itself.
+    let is_label = |heading: &str| worth_of(heading).is_some() && text::units(heading) <= 20;
+    if shows(heading, |signs| &signs.summary_headings) {
+        return Vec::new();
+    }
+    let source = rebased(log, &block.range, digest);
+    match block.kind {
+        Kind::Heading
+            if !outline.is_top(block.section) && !is_label(heading) && !outline.body(block.section).is_empty() =>
+        {
+            vec![(Worth::Heading, format!("- **{}**\n", heading.replace("**", "")))]
+        }
+        Kind::Item | Kind::Paragraph => {
+            let by_heading = worth_of(heading).filter(|_| is_label(heading));
+            let lines = source
+                .lines()
+                .take_while(|line| !line.trim_start().starts_with("```"))
+                .filter(|line| !is_machine_output(line));
+            let parts = lines.flat_map(|line| {
+                if block.kind == Kind::Item {
+                    vec![line.trim().trim_start_matches(['-', '*', '+']).trim_start()]
+                } else {
+                    sentences::split(line).collect()
+                }
+            });
+            let parts = parts.filter(|part| {
+                (8..=LONGEST_LINE).contains(&part.len())
+                    && !part.starts_with("[x]")
+                    && !part.ends_with(['?', '？', ':', '：'])
+            });
+            parts.filter_map(|part| Some((by_heading.or_else(|| worth_of(part))?, format!("- {part}\n")))).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// A shell's prompt or output, or a line of one of dream's own reports.
+fn is_machine_output(line: &str) -> bool {
+    let line = strip_marker(line).trim_start_matches('`');
+    let is_report = Rule::ALL.iter().any(|rule| {
+        line.strip_prefix(rule.name()).is_some_and(|rest| rest.starts_with("  ")) || line.contains(&format!("[{rule}]"))
+    });
+    is_report
+        || line.contains('\u{1B}')
+        || ["$ ", "% ", "> ", "+++ ", "--- ", "@@ ", "diff --git", "<!--"].iter().any(|prompt| line.starts_with(prompt))
+}
+
+/// Keeps the list of digests current, and the index's one line that points to it.
+fn list(draft: &mut Draft, folder: &str, labels: &Labels) {
+    let path = pointer::own_path(draft, &format!("{folder}{LIST}"), Made::Digest);
+    let digests: Vec<Arc<Note>> = draft
+        .memory
+        .live()
+        .filter(|note| note.made == Some(Made::Digest) && note.path != path && paths::folder(&note.path) == folder)
+        .cloned()
+        .collect();
+    let Some(newest) = digests.last() else { return };
+    let listed = draft.note(&path).map(|list| list.text.clone());
+    let line = |digest: &Arc<Note>| pointer::line(paths::stem(&digest.path), paths::file_name(&digest.path), "");
+    let missing: String = digests
+        .iter()
+        .filter(|digest| listed.as_ref().is_none_or(|list| !list.contains(paths::file_name(&digest.path))))
+        .map(line)
+        .collect();
+    let index_path = draft.memory.index_path.clone();
+    let is_named = draft.memory.index().is_some_and(|index| index.text.contains(&path) || !index.is_editable());
+    let is_shelved = draft.memory.live().any(|note| note.made.is_some() && note.text.contains(&path));
+    let change =
+        Change::new(Rule::Digest, &path, "", "list of digests, behind one line of the index").and_file(&index_path);
+    if (missing.is_empty() && (is_named || is_shelved)) || !draft.accepts(&change) {
+        return;
+    }
+    draft.record(change);
+    if !missing.is_empty() {
+        draft.append(
+            &path,
+            &listed.map_or(
+                format!("---\ndream: {}\n---\n\n# {}\n\n{missing}", Made::Digest.name(), labels.digests),
+                |_| missing.clone(),
+            ),
+            newest,
+        );
+    }
+    let pointer = pointer::line(&labels.digests, &path, &labels.digests_hook);
+    match draft.editable_index() {
+        _ if is_named || is_shelved => {}
+        Some(index) => draft.splice(&index, vec![place::under(&index, "", &pointer)]),
+        None => draft.create(&index_path, &format!("# {}\n\n{pointer}", labels.memory), newest),
+    }
+}

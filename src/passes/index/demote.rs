@@ -1,0 +1,260 @@
+//! Step 3: the least valuable pointers move to sub-indexes, each behind one line that names its subjects.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::pointer::{self, Upkeep};
+use super::view::{Outlook, View};
+use super::{pack, place, shelf, subjects};
+use crate::host::budget::Size;
+use crate::host::layout::IndexStyle;
+use crate::lexicon::index::shows;
+use crate::markdown::outline::Kind as BlockKind;
+use crate::memory::entries::{self, Entry, Shape};
+use crate::memory::note::{Kind, Made};
+use crate::memory::paths;
+use crate::outcome::{Change, Rule};
+use crate::passes::stale::declaration::Declaration;
+use crate::plan::draft::Draft;
+use crate::text::splice::remove_lines;
+
+/// This many of the best other pointers stay even while standing rules are packed.
+const CURRENT_POINTERS: usize = 12;
+/// A section with this many pointers gets a sub-index of its own…
+const BIG_SECTION: usize = 8;
+/// …as long as there are fewer sub-indexes than this.
+const MOST_SHELVES: usize = 12;
+const HALF_LIFE_DAYS: f64 = 30.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    Ordinary,
+    Current,
+    /// Pinned, `user` and `feedback` notes.
+    Standing,
+}
+
+/// A sub-index, and the entries on their way to it.
+struct Shelf<'a> {
+    title: String,
+    /// The section whose overflow it holds, if it is not a kind's.
+    section: Option<usize>,
+    entries: Vec<&'a Entry>,
+}
+
+type Shelves<'a> = BTreeMap<String, Shelf<'a>>;
+
+/// The pointers of a tier, least valuable first.
+pub fn ranked<'a>(draft: &Draft, view: &'a View, tier: Tier) -> Vec<&'a Entry> {
+    let is_standing = |entry: &Entry| view.note_of(entry).is_some_and(|note| note.is_standing());
+    // A note that the owner never indexed is worth less than one that they did.
+    let owners: FxHashSet<String> = draft
+        .original
+        .index()
+        .iter()
+        .flat_map(|index| index.links().iter().map(|link| paths::stem(&link.target(&index.text)).to_owned()))
+        .collect();
+    let of_tier = view.pointers().filter(|entry| is_standing(entry) == (tier == Tier::Standing));
+    let mut valued: Vec<(f64, &Entry)> = of_tier.map(|entry| (value(draft, view, entry, &owners), entry)).collect();
+    valued.reverse();
+    valued.sort_by(|a, b| a.0.total_cmp(&b.0));
+    if tier == Tier::Ordinary {
+        valued.truncate(valued.len().saturating_sub(CURRENT_POINTERS));
+    }
+    valued.into_iter().map(|(_, entry)| entry).collect()
+}
+
+fn value(draft: &Draft, view: &View, entry: &Entry, owners: &FxHashSet<String>) -> f64 {
+    let (source, heading) = (&view.index.text[entry.range.clone()], view.title(view.section_of(entry)));
+    let worth = |holds: bool, worth: f64| if holds { worth } else { 0.0 };
+    let by_text = worth(shows(&source[..source.floor_char_boundary(200)], |signs| &signs.priority_marks), 0.6)
+        + worth(shows(heading, |signs| &signs.standing_headings), 0.6)
+        + worth(shows(heading, |signs| &signs.current_headings), 0.3)
+        - worth(shows(heading, |signs| &signs.spent_headings), 1.0);
+    let Some(id) = view.id_of(entry) else { return by_text };
+    let note = &view.graph.notes[id];
+    let age = draft.options.today.days_since(draft.evidence.last_touched(note)).max(0);
+    let is_finished =
+        note.kind == Kind::Project && Declaration::of(&draft.options.lexicon, draft.options.today, note).is_finished;
+    by_text + 0.5_f64.powf(age as f64 / HALF_LIFE_DAYS) + 0.15 * (view.inbound_links(id) as f64).ln_1p()
+        // Ages still rank notes whose half-life has run out.
+        - age as f64 * 1e-4
+        + worth(note.pinned, 10.0)
+        + worth(note.kind == Kind::User, 2.0)
+        + worth(note.made == Some(Made::Topic), 1.5)
+        + worth(note.kind == Kind::Reference, 0.1)
+        - worth(note.made.is_none() && !owners.contains(paths::stem(&note.path)), 0.8)
+        - worth(is_finished, 5.0)
+}
+
+pub fn demote(draft: &mut Draft, view: &View, tier: Tier, outlook: Outlook) {
+    let outline = view.index.outline();
+    let mut size = view.size(outlook);
+    let candidates = ranked(draft, view, tier);
+    let mut per_section: FxHashMap<usize, usize> = FxHashMap::default();
+    candidates.iter().for_each(|entry| *per_section.entry(view.section_of(entry)).or_default() += 1);
+    let existing = view.graph.listings().count();
+    let mut shelves = Shelves::new();
+    let mut places: FxHashMap<(usize, Kind), String> = FxHashMap::default();
+    let mut gone: FxHashMap<usize, usize> = FxHashMap::default();
+    for entry in candidates {
+        if view.fits(size) {
+            break;
+        }
+        let (section, kind) = (view.section_of(entry), view.note_of(entry).map_or(Kind::Other, |note| note.kind));
+        let path = places.entry((section, kind)).or_insert_with(|| {
+            let has_room = per_section[&section] >= BIG_SECTION && existing + shelves.len() < MOST_SHELVES;
+            let (path, shelf) = choose(draft, view, section, kind, has_room, &shelves);
+            shelves.entry(path.clone()).or_insert(shelf);
+            path
+        });
+        let Some(shelf) = shelves.get_mut(path.as_str()).filter(|_| take(draft, view, entry, Rule::Demote, path))
+        else {
+            continue;
+        };
+        if shelf.entries.is_empty() && view.pointer_to(path).is_none() {
+            size = size + Size::of(&pointer::line(&shelf.title, path, &"x".repeat(view.hook_room())));
+        }
+        shelf.entries.push(entry);
+        size = size - view.cost(entry, outlook);
+        let gone = gone.entry(section).or_default();
+        *gone += 1;
+        if shelf.section.is_none() && *gone + 1 == outline.subtree(section).len() {
+            size = size - view.size_of(&outline.blocks[outline.sections[section].blocks.start].range) - Size::of("\n");
+        }
+    }
+    apply(draft, view, shelves);
+}
+
+/// The sub-index for a pointer: that of its section if there is or may be one, else that of its kind.
+fn choose<'a>(
+    draft: &Draft,
+    view: &View,
+    section: usize,
+    kind: Kind,
+    has_room: bool,
+    shelves: &Shelves,
+) -> (String, Shelf<'a>) {
+    let title = pointer::quotable(draft, view.title(section), 60).filter(|title| *title != view.labels.other_notes);
+    let own = title.map(|title| (shelf::path(draft, &paths::slug(&title)), title));
+    match own.filter(|(path, _)| has_room || draft.note(path).is_some() || shelves.contains_key(path)) {
+        Some((path, title)) => (path, Shelf { title, section: Some(section), entries: Vec::new() }),
+        None => (
+            shelf::path(draft, &format!("{kind:?}").to_lowercase()),
+            Shelf { title: view.labels.kind(kind).to_owned(), section: None, entries: Vec::new() },
+        ),
+    }
+}
+
+/// Records that `entry` goes to `path`, if it may.
+fn take(draft: &mut Draft, view: &View, entry: &Entry, rule: Rule, path: &str) -> bool {
+    let why = if rule == Rule::Finished { "is finished, and " } else { "" };
+    let change = Change::new(
+        rule,
+        &view.index.path,
+        &view.index.text[entry.range.clone()],
+        format!("\"{}\" {why}moved to {path}", view.name(entry)),
+    );
+    let is_allowed = draft.accepts(&change) && draft.may_move(&view.index, path);
+    if is_allowed {
+        draft.record(change.and_file(path).replacing(&view.index, &entry.range, ""));
+    }
+    is_allowed
+}
+
+/// Moves the pointers to these notes out of the index, whatever its size.
+pub fn shelve_finished(draft: &mut Draft, finished: &[String]) {
+    if finished.is_empty() || draft.memory.layout.describe().style == IndexStyle::Profile {
+        return;
+    }
+    let Some(view) = View::of(draft) else { return };
+    let ids: BTreeSet<_> = finished.iter().filter_map(|path| view.graph.find(path)).collect();
+    let path = shelf::path(draft, "finished");
+    let is_finished = |entry: &&Entry| {
+        let is_marked = shows(&view.index.text[entry.range.clone()], |signs| &signs.priority_marks);
+        let is_open = crate::passes::stale::declaration::mentions(
+            &draft.options.lexicon,
+            entry.hook(&view.index),
+            crate::lexicon::stale::Says::StillOpen,
+        );
+        !is_marked && !is_open && view.targets()[entry.links.clone()].iter().flatten().all(|id| ids.contains(id))
+    };
+    let mut entries: Vec<&Entry> = view
+        .pointers()
+        .filter(|entry| view.id_of(entry).is_some_and(|id| ids.contains(&id)))
+        .filter(is_finished)
+        .collect();
+    entries.retain(|entry| take(draft, &view, entry, Rule::Finished, &path));
+    apply(draft, &view, [(path, Shelf { title: view.labels.finished.clone(), section: None, entries })].into());
+}
+
+fn apply(draft: &mut Draft, view: &View, mut shelves: Shelves) {
+    shelves.retain(|_, shelf| !shelf.entries.is_empty());
+    if shelves.is_empty() {
+        return;
+    }
+    let (index, outline) = (&view.index, view.index.outline());
+    let mut splices = Vec::new();
+    let mut new_pointers: BTreeMap<Option<usize>, String> = BTreeMap::new();
+    for (path, shelf) in &mut shelves {
+        shelf.entries.sort_by_key(|entry| entry.range.start);
+        shelf::deposit(
+            draft,
+            view,
+            path,
+            &shelf.title,
+            &shelf.entries.iter().map(|entry| shelf::Item::of(view, entry)).collect::<Vec<_>>(),
+        );
+        let hook =
+            subjects::hook(draft, view.labels, &draft.memory.notes[path.as_str()], &shelf.title, view.hook_room());
+        let title = if shelf.title == view.labels.finished {
+            shelf.title.clone()
+        } else {
+            view.labels.more.replace("{title}", &shelf.title)
+        };
+        match pointer::upkeep(draft, view, path, &title, &hook) {
+            Upkeep::Add(line) => *new_pointers.entry(shelf.section).or_default() += &line,
+            Upkeep::Refresh(splice) => splices.push(splice),
+            Upkeep::Nothing => {}
+        }
+    }
+    let mut leaving: Vec<&Entry> = shelves.values().flat_map(|shelf| shelf.entries.iter().copied()).collect();
+    leaving.sort_by_key(|entry| entry.range.start);
+    splices.extend(entries::removal(index, &leaving));
+    let mut note = index.spliced(splices);
+    // Entries are not headings, so every section still has its number.
+    let last = note.outline().sections.len() - 1;
+    let placed = |(section, lines): (&Option<usize>, &String)| {
+        section.map_or_else(
+            || place::apart(&note, &view.labels.other_notes, lines),
+            |section| place::in_section(&note, last.min(section), lines),
+        )
+    };
+    note = note.spliced(new_pointers.iter().rev().map(placed).collect());
+    // Headings and table heads that have lost all their entries went along with them.
+    let drained: BTreeSet<usize> = leaving
+        .iter()
+        .map(|entry| view.section_of(entry))
+        .filter(|&section| !outline.is_top(section) && section <= last)
+        .collect();
+    let had_rows =
+        leaving.iter().any(|entry| entry.shape == Shape::Block && outline.blocks[entry.block].kind == BlockKind::Row);
+    let left = note.outline();
+    let is_empty = |at: usize| match left.blocks[at].kind {
+        BlockKind::Heading => {
+            drained.contains(&left.blocks[at].section) && left.subtree(left.blocks[at].section).len() == 1
+        }
+        BlockKind::TableHead => {
+            had_rows
+                && left.blocks.get(at + 1).is_none_or(|next| next.kind != BlockKind::Row)
+                && shelves.keys().any(|path| {
+                    draft.memory.notes[path.as_str()].text.contains(note.text[left.blocks[at].range.clone()].trim_end())
+                })
+        }
+        _ => false,
+    };
+    let empty: Vec<_> =
+        (0..left.blocks.len()).filter(|&at| is_empty(at)).map(|at| left.blocks[at].range.clone()).collect();
+    draft.put(pack::repacked(note.spliced(remove_lines(&note.text, &empty))));
+}

@@ -1,0 +1,203 @@
+//! Standing rules stay in view when there is no room for their hooks: several links to a line.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::demote::{self, Tier};
+use super::view::{Outlook, View};
+use super::{place, pointer, shelf};
+use crate::host::budget::Size;
+use crate::markdown::links::{self, Form};
+use crate::markdown::outline::Kind;
+use crate::memory::entries::{self, Entry, PACK_SEPARATOR, Shape};
+use crate::memory::note::Note;
+use crate::outcome::{Change, Excerpt, Rule};
+use crate::plan::draft::Draft;
+use crate::text::splice::{Splice, remove_lines};
+
+pub const LINKS_PER_LINE: usize = 5;
+
+fn packed_lines(links: &[impl AsRef<str>]) -> String {
+    // A link alone on a line would no longer be read as packed.
+    let lines = links.len().div_ceil(LINKS_PER_LINE);
+    let line = |at: usize| {
+        links[at * links.len() / lines..(at + 1) * links.len() / lines]
+            .iter()
+            .map(AsRef::as_ref)
+            .collect::<Vec<_>>()
+            .join(PACK_SEPARATOR)
+    };
+    (0..lines).map(|at| format!("- {}\n", line(at))).collect()
+}
+
+fn link_of<'a>(view: &'a View, entry: &Entry) -> &'a str {
+    &view.index.text[view.index.links()[entry.links.start].range.clone()]
+}
+
+pub fn pack(draft: &mut Draft, view: &View, outlook: Outlook) {
+    let (index, outline) = (&view.index, view.index.outline());
+    let mut size = view.size(outlook) + shelf::details_cost(view);
+    let mut sections: BTreeMap<usize, Vec<&Entry>> = BTreeMap::new();
+    let has_packed: FxHashSet<usize> =
+        view.pointers().filter(|entry| entry.shape == Shape::Packed).map(|entry| view.section_of(entry)).collect();
+    let change = |entry: &Entry| {
+        Change::new(
+            Rule::Pack,
+            &index.path,
+            &index.text[entry.range.clone()],
+            format!("\"{}\" packed: only its link stays", view.name(entry)),
+        )
+    };
+    for entry in demote::ranked(draft, view, Tier::Standing)
+        .into_iter()
+        .filter(|entry| entry.shape == Shape::Block && !link_of(view, entry).contains('\n'))
+    {
+        if !view.fits(size) && draft.accepts(&change(entry)) {
+            let packed = sections.entry(view.section_of(entry)).or_default();
+            let lines = usize::from(packed.len().is_multiple_of(LINKS_PER_LINE));
+            size = size + Size { lines, ..Size::of(link_of(view, entry)) + Size::of(PACK_SEPARATOR) }
+                - view.cost(entry, outlook);
+            packed.push(entry);
+        }
+    }
+    // One link with no other to share a line with gains only if it has a hook to lose.
+    sections.retain(|section, packed| {
+        packed.len() > 1 || has_packed.contains(section) || !packed[0].hook(index).is_empty()
+    });
+    if sections.is_empty() || !shelf::may_keep_details(draft, view) {
+        return;
+    }
+    let mut leaving: Vec<&Entry> = sections.values().flatten().copied().collect();
+    leaving.sort_by_key(|entry| entry.range.start);
+    leaving.iter().for_each(|entry| draft.record(change(entry).replacing(index, &entry.range, link_of(view, entry))));
+    let says_more = |entry: &&&Entry| entry.as_lines(index) != format!("- {}\n", link_of(view, entry));
+    let mut splices = Vec::from_iter(shelf::keep_details(
+        draft,
+        view,
+        leaving.iter().filter(says_more).map(|entry| shelf::Item::of(view, entry)).collect(),
+    ));
+    splices.extend(entries::removal(index, &leaving));
+    let trimmed = index.spliced(splices);
+    let lines_for = |(section, packed): (&usize, &mut Vec<&Entry>)| {
+        packed.sort_by_key(|entry| entry.range.start);
+        let section = (*section).min(trimmed.outline().sections.len() - 1).min(outline.sections.len() - 1);
+        place::in_section(
+            &trimmed,
+            section,
+            &packed_lines(&packed.iter().map(|entry| link_of(view, entry)).collect::<Vec<_>>()),
+        )
+    };
+    draft.put(repacked(trimmed.spliced(sections.iter_mut().map(lines_for).collect())));
+}
+
+/// `note` with the packed links of each section on as few lines as hold them.
+pub fn repacked(note: Note) -> Note {
+    let outline = note.outline();
+    let is_lone_link = |entry: &Entry| {
+        outline.blocks[entry.block].kind == Kind::Item
+            && entry.as_lines(&note) == format!("- {}\n", &note.text[note.links()[entry.links.start].range.clone()])
+    };
+    let (mut splices, mut removed) = (Vec::new(), Vec::new());
+    for section in note.entries().chunk_by(|a, b| outline.blocks[a.block].section == outline.blocks[b.block].section) {
+        // A lone link counts only right after a packed line, where `pack` leaves one.
+        let follows_packed = |at: usize| {
+            at > 0 && section[at - 1].shape == Shape::Packed && section[at - 1].block + 1 == section[at].block
+        };
+        let is_packed = |&at: &usize| {
+            (section[at].shape == Shape::Packed || (follows_packed(at) && is_lone_link(&section[at])))
+                && !note.is_kept(&section[at].range)
+        };
+        let packed: Vec<&Entry> = (0..section.len()).filter(is_packed).map(|at| &section[at]).collect();
+        let mut blocks: Vec<usize> = packed.iter().map(|entry| entry.block).collect();
+        blocks.dedup();
+        if let Some((last, others)) =
+            blocks.split_last().filter(|_| blocks.len() > packed.len().div_ceil(LINKS_PER_LINE))
+        {
+            let links: Vec<&str> =
+                packed.iter().map(|entry| &note.text[note.links()[entry.links.start].range.clone()]).collect();
+            splices.push(Splice::new(outline.blocks[*last].range.clone(), packed_lines(&links)));
+            removed.extend(others.iter().map(|&block| outline.blocks[block].range.clone()));
+        }
+    }
+    splices.extend(remove_lines(&note.text, &removed));
+    if splices.is_empty() { note } else { note.spliced(splices) }
+}
+
+/// Packed links lose their titles, and stay as file names.
+pub fn strip_titles(draft: &mut Draft, view: &View) {
+    let index = &view.index;
+    let mut size = view.size(Outlook::AsItIs) + shelf::details_cost(view);
+    if !shelf::may_keep_details(draft, view) {
+        return;
+    }
+    let mut stripped: Vec<(&Entry, &str)> = Vec::new();
+    for entry in demote::ranked(draft, view, Tier::Standing)
+        .into_iter()
+        .filter(|entry| entry.shape == Shape::Packed && index.links()[entry.links.start].form == Form::Markdown)
+    {
+        let Some(path) = view
+            .note_of(entry)
+            .map(|note| note.path.as_str())
+            .filter(|path| links::can_be_bare(path) && !view.fits(size))
+        else {
+            continue;
+        };
+        let change = Change::new(
+            Rule::Pack,
+            &index.path,
+            link_of(view, entry),
+            format!("\"{}\" packed: only its file name stays", view.name(entry)),
+        );
+        if draft.accepts(&change) {
+            draft.record(change.replacing(index, &entry.range, path));
+            size = size + Size::of(path) - view.size_of(&entry.range);
+            stripped.push((entry, path));
+        }
+    }
+    stripped.sort_by_key(|(entry, _)| entry.range.start);
+    let mut splices: Vec<Splice> =
+        stripped.iter().map(|(entry, path)| Splice::new(entry.range.clone(), *path)).collect();
+    splices.extend(shelf::keep_details(
+        draft,
+        view,
+        stripped.iter().map(|(entry, _)| shelf::Item::of(view, entry)).collect(),
+    ));
+    draft.splice(index, splices);
+}
+
+/// Names again the standing rules that the index named only within text that has just left it.
+pub fn keep_standing_in_view(draft: &mut Draft, before: &View) {
+    let Some(view) = View::of(draft) else { return };
+    let mut named: FxHashSet<&str> =
+        view.targets().iter().flatten().map(|&id| view.graph.notes[id].path.as_str()).collect();
+    let mut lost = Vec::new();
+    for note in before
+        .targets()
+        .iter()
+        .flatten()
+        .map(|&id| &before.graph.notes[id])
+        .filter(|note| note.is_standing() && named.insert(&note.path))
+    {
+        let title = if draft.is_private(note) {
+            crate::markdown::plain(crate::memory::paths::stem(&note.path))
+        } else {
+            pointer::title_of(draft, note)
+        };
+        let link = links::to_markdown(&title, &note.path);
+        let message = format!("{} is a standing rule, so the index goes on naming it", note.path);
+        let mut change = Change::new(Rule::AddPointer, &view.index.path, &note.path, message).and_file(&note.path);
+        if draft.accepts(&change) {
+            change.excerpts.push(Excerpt::added(&view.index.path, &link));
+            draft.record(change);
+            lost.push(link);
+        }
+    }
+    if !lost.is_empty() {
+        draft.put(repacked(view.index.spliced(vec![place::apart(
+            &view.index,
+            &view.labels.feedback,
+            &packed_lines(&lost),
+        )])));
+    }
+}

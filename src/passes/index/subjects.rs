@@ -1,0 +1,124 @@
+//! Saying what a file of moved text holds, in that text's own words.
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::pointer::quotable;
+use crate::lexicon::index::Labels;
+use crate::lexicon::merge::{MERGE_WORDS, key};
+use crate::markdown::outline::Kind;
+use crate::markdown::strip_marker;
+use crate::memory::note::Note;
+use crate::memory::paths;
+use crate::plan::draft::Draft;
+use crate::text::{self, is_hiragana, is_kanji, is_katakana, sentences};
+
+const LONGEST_SUBJECT: usize = 44;
+
+/// A hook of at most `room` units for `note`, whose pointer is already called `title`.
+pub fn hook(draft: &Draft, labels: &Labels, note: &Note, title: &str, room: usize) -> String {
+    let outline = note.outline();
+    let headings: Vec<&str> = (1..outline.sections.len())
+        .map(|section| outline.title(&note.text, section))
+        .filter(|heading| *heading != title)
+        .collect();
+    let leads = leads(note);
+    let distinct = |phrases: &[&str]| {
+        let mut seen = FxHashSet::default();
+        phrases
+            .iter()
+            .filter_map(|phrase| quotable(draft, phrase, LONGEST_SUBJECT))
+            .filter(|phrase| seen.insert(phrase.clone()))
+            .collect::<Vec<_>>()
+    };
+    // Far more phrases than can fit are not worth cleaning one by one.
+    let listed = |phrases: &[&str]| {
+        Some(phrases)
+            .filter(|phrases| (1..room / 4).contains(&phrases.len()))
+            .map(|phrases| distinct(phrases).join(&labels.list_separator))
+            .filter(|list| !list.is_empty() && text::units(list) <= room)
+    };
+    let by_heading = || listed(&headings).filter(|_| headings.len() >= 3 && headings.len() * 8 >= leads.len());
+    listed(&leads)
+        .filter(|_| headings.len() < 3)
+        .or_else(by_heading)
+        .unwrap_or_else(|| keywords(draft, note, &[headings.as_slice(), &leads].concat(), title, room))
+}
+
+/// What each entry or block opens with: its link's title, its bold words or its first clause.
+fn leads(note: &Note) -> Vec<&str> {
+    let mut pointers = note.entries().iter().filter(|entry| entry.is_pointer).peekable();
+    let mut leads = Vec::new();
+    for (at, block) in note.outline().blocks.iter().enumerate() {
+        let known = leads.len();
+        while let Some(entry) = pointers.next_if(|entry| entry.block == at) {
+            leads.push(
+                paths::subject(&note.text[note.links()[entry.links.start].title.clone()]).trim_end_matches(".md"),
+            );
+        }
+        if leads.len() == known && matches!(block.kind, Kind::Item | Kind::Paragraph | Kind::Row) {
+            let line = strip_marker(note.text[block.range.clone()].lines().next().unwrap_or_default())
+                .trim_start_matches(['|', ' ']);
+            let bold = line.strip_prefix("**").and_then(|rest| rest.split("**").next());
+            let clause = || &line[..sentences::pauses(line).next().map_or(line.len(), |(mark, _)| mark.start)];
+            leads.push(
+                bold.unwrap_or_else(clause)
+                    .split('|')
+                    .next()
+                    .unwrap_or(line)
+                    .trim_end_matches([':', '：', '.', '。', ' ']),
+            );
+        }
+    }
+    leads
+}
+
+/// The words that between them stand for most of `phrases`.
+fn keywords(draft: &Draft, note: &Note, phrases: &[&str], title: &str, room: usize) -> String {
+    let in_title: Vec<u64> = words(title).map(|word| key(&word.to_lowercase())).collect();
+    let mut found: Vec<(&str, Vec<usize>)> = Vec::new();
+    let mut positions: FxHashMap<u64, usize> = FxHashMap::default();
+    for (at, phrase) in phrases.iter().enumerate() {
+        for word in words(phrase).filter(|word| {
+            !note.secrets().iter().any(|secret| secret.range.contains(&text::range_in(&note.text, word).start))
+        }) {
+            let key = key(&word.to_lowercase());
+            if !MERGE_WORDS.common.contains(&key)
+                && !MERGE_WORDS.reversals.contains(&key)
+                && !MERGE_WORDS.numbers.contains(&key)
+                && !in_title.contains(&key)
+            {
+                let position = *positions.entry(key).or_insert(found.len());
+                found.resize_with(found.len().max(position + 1), || (word, Vec::new()));
+                found[position].1.push(at);
+            }
+        }
+    }
+    found.sort_by_key(|(word, phrases)| Reverse((phrases.len(), word.contains(char::is_uppercase), word.len().min(9))));
+    let mut is_covered = vec![false; phrases.len()];
+    let mut chosen: Vec<(usize, &str)> = Vec::new();
+    let mut used = 2;
+    for (word, phrases) in found {
+        let is_new = phrases.iter().filter(|&&phrase| !is_covered[phrase]).count() * 2 > phrases.len();
+        if is_new && used + text::units(word) + 2 <= room && quotable(draft, word, LONGEST_SUBJECT).is_some() {
+            used += text::units(word) + 2;
+            phrases.iter().for_each(|&phrase| is_covered[phrase] = true);
+            chosen.push((phrases.len(), word));
+        }
+    }
+    let separator = if chosen.iter().any(|(_, word)| word.contains(text::is_unspaced)) { "、" } else { ", " };
+    chosen.iter().map(|(_, word)| *word).collect::<Vec<_>>().join(separator)
+}
+
+/// Words of three letters or more, and runs of kanji or katakana.
+fn words(phrase: &str) -> impl Iterator<Item = &str> {
+    let is_japanese = |c: char| is_kanji(c) || is_katakana(c);
+    let is_word = move |word: &&str| {
+        let length = word.chars().count();
+        word.starts_with(char::is_alphabetic)
+            && length <= 24
+            && length >= if word.contains(is_japanese) || word.chars().all(char::is_uppercase) { 2 } else { 3 }
+    };
+    phrase.split(|c: char| !c.is_alphanumeric() || is_hiragana(c)).filter(is_word)
+}

@@ -1,0 +1,139 @@
+//! The index as one compaction step sees it: its pointers, what they cost and how much must go.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{hooks, pack};
+use crate::host::budget::{Limits, Size};
+use crate::lexicon::Language;
+use crate::lexicon::index::{self, Labels};
+use crate::memory::entries::{Entry, Shape};
+use crate::memory::graph::{Graph, NoteId};
+use crate::memory::note::{Made, Note};
+use crate::plan::draft::Draft;
+
+/// What the later steps can still save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outlook {
+    AsItIs,
+    /// With every hook cut as short as it may be.
+    Shortened,
+    /// Also with every standing rule down to its file name.
+    Stripped,
+}
+
+pub struct View {
+    pub graph: Arc<Graph>,
+    pub index: Arc<Note>,
+    pub labels: &'static Labels,
+    pub target: Limits,
+    id: NoteId,
+    size: Size,
+    inbound: OnceCell<Vec<usize>>,
+}
+
+impl View {
+    pub fn of(draft: &mut Draft) -> Option<Self> {
+        let (index, graph, budget) = (draft.editable_index()?, draft.graph(), draft.memory.budget);
+        let labels = index::labels(Language::of(index.body()));
+        Some(Self {
+            id: graph.index?,
+            size: budget.size(&index.text),
+            target: budget.target(),
+            graph,
+            index,
+            labels,
+            inbound: OnceCell::new(),
+        })
+    }
+
+    pub fn fits(&self, size: Size) -> bool {
+        self.target.admit(size)
+    }
+
+    pub fn size(&self, outlook: Outlook) -> Size {
+        if outlook == Outlook::AsItIs {
+            return self.size;
+        }
+        let (now, then) = self.pointers().fold(Default::default(), |(now, then): (Size, Size), entry| {
+            (now + self.cost(entry, Outlook::AsItIs), then + self.cost(entry, outlook))
+        });
+        self.size + then - now + if then == now { Size::default() } else { super::shelf::details_cost(self) }
+    }
+
+    pub fn size_of(&self, range: &Range<usize>) -> Size {
+        Size::of(&self.index.text[range.clone()])
+    }
+
+    pub fn cost(&self, entry: &Entry, outlook: Outlook) -> Size {
+        let packed = |link: &str| Size {
+            lines: usize::from(entry.links.start.is_multiple_of(pack::LINKS_PER_LINE)),
+            ..Size::of(link) + Size::of(crate::memory::entries::PACK_SEPARATOR)
+        };
+        match self.note_of(entry) {
+            Some(note) if outlook == Outlook::Stripped && note.is_standing() => packed(&note.path),
+            _ if entry.shape == Shape::Packed => packed(&self.index.text[entry.range.clone()]),
+            _ if outlook == Outlook::AsItIs => self.size_of(&entry.range),
+            _ => hooks::shortened(&self.index, entry, hooks::SHORTEST)
+                .map_or_else(|| self.size_of(&entry.range), |line| Size::of(&line)),
+        }
+    }
+
+    /// The pointers that a step may change. Those to dream's own lists stay as they are.
+    pub fn pointers(&self) -> impl Iterator<Item = &Entry> {
+        let is_to_list = |entry: &Entry| {
+            self.note_of(entry).is_some_and(|note| matches!(note.made, Some(Made::SubIndex | Made::Digest)))
+        };
+        self.index.entries().iter().filter(move |entry| {
+            entry.is_pointer && entry.shape != Shape::Nested && !is_to_list(entry) && !self.index.is_kept(&entry.range)
+        })
+    }
+
+    pub fn targets(&self) -> &[Option<NoteId>] {
+        self.graph.targets(self.id)
+    }
+
+    pub fn id_of(&self, entry: &Entry) -> Option<NoteId> {
+        self.targets()[entry.links.start]
+    }
+
+    pub fn note_of(&self, entry: &Entry) -> Option<&Arc<Note>> {
+        self.id_of(entry).map(|id| &self.graph.notes[id])
+    }
+
+    pub fn pointer_to(&self, path: &str) -> Option<&Entry> {
+        let id = self.graph.find(path)?;
+        self.index.entries().iter().find(|entry| entry.is_pointer && self.id_of(entry) == Some(id))
+    }
+
+    pub fn section_of(&self, entry: &Entry) -> usize {
+        self.index.outline().blocks[entry.block].section
+    }
+
+    /// A section's title, or nothing at the top of the index.
+    pub fn title(&self, section: usize) -> &str {
+        if self.index.outline().is_top(section) { "" } else { self.index.outline().title(&self.index.text, section) }
+    }
+
+    /// What to call an entry in a message.
+    pub fn name(&self, entry: &Entry) -> String {
+        crate::text::clip(
+            &crate::markdown::plain(&self.index.text[self.index.links()[entry.links.start].title.clone()]),
+            50,
+        )
+    }
+
+    pub fn inbound_links(&self, id: NoteId) -> usize {
+        self.inbound.get_or_init(|| self.graph.inbound_counts())[id]
+    }
+
+    /// The length, in units, of a hook that dream writes.
+    pub fn hook_room(&self) -> usize {
+        self.target
+            .chars
+            .or(self.target.bytes.map(|bytes| bytes / 2))
+            .map_or(usize::MAX, |room| room / 40)
+            .clamp(60, 260)
+    }
+}

@@ -1,0 +1,213 @@
+//! Merges copies, forks, subsets and light rewordings, and reports what is less certain.
+//!
+//! No similarity threshold is safe alone. So `candidates` finds similar notes, `siblings` rules out
+//! those that are apart on purpose, and `align` judges what differs, sentence by sentence.
+
+mod absorb;
+mod align;
+pub mod candidates;
+pub mod repeats;
+mod sentence;
+mod siblings;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::archive;
+use crate::calendar::Day;
+use crate::error::{Error, Result};
+use crate::host::layout::Role;
+use crate::memory::graph::Graph;
+use crate::memory::note::{Note, Stamp};
+use crate::memory::paths;
+use crate::outcome::{Change, Finding, Remedy, Request, Rule};
+use crate::plan::draft::Draft;
+use crate::plan::memo::Memo;
+use crate::plan::retire::{Departure, held_notes};
+use align::{Alignment, Verdict};
+use candidates::{Pair, Terms};
+
+/// Notes less alike than this share too little to be worth aligning.
+const ALIGNABLE: f32 = 0.4;
+
+#[derive(Default)]
+pub struct Merge {
+    terms: Memo<Terms>,
+    repeats: repeats::Repeats,
+    /// The topics as the last quiet run saw them, and what it found.
+    last: Option<(Vec<Arc<Note>>, Vec<Finding>)>,
+}
+
+/// The merges of one run, which leave the draft's links alone until the end.
+#[derive(Default)]
+struct Batch {
+    departures: Vec<Departure>,
+    absorbed_by: FxHashMap<String, String>,
+}
+
+impl Merge {
+    pub fn run(&mut self, draft: &mut Draft) {
+        self.repeats.run(draft);
+        let restored = archive::restored(&draft.memory);
+        let is_topic = |note: &&Arc<Note>| {
+            note.role == Role::Topic && note.made.is_none() && note.is_editable() && !restored.contains(&note.path)
+        };
+        let topics: Vec<Arc<Note>> = draft.memory.live().filter(is_topic).cloned().collect();
+        if let Some((seen, findings)) = &self.last
+            && seen.len() == topics.len()
+            && seen.iter().zip(&topics).all(|(a, b)| Arc::ptr_eq(a, b))
+        {
+            return draft.findings.extend(findings.iter().cloned());
+        }
+        let pairs = candidates::similar_pairs(&self.terms.of(&topics, Terms::of));
+        merge_pairs(draft, &topics, &pairs);
+        self.last = Some((topics, draft.findings.clone()));
+    }
+}
+
+fn merge_pairs(draft: &mut Draft, topics: &[Arc<Note>], pairs: &[Pair]) {
+    let graph = draft.graph();
+    let layout = draft.memory.layout;
+    let judge = |pair: &Pair| {
+        let (a, b) = (&topics[pair.a], &topics[pair.b]);
+        let is_worth_judging =
+            (pair.similarity >= ALIGNABLE || pair.is_outstanding) && !siblings::are_kept_apart(&graph, layout, a, b);
+        is_worth_judging.then(|| Alignment::of(a, b).verdict())
+    };
+    let verdicts: Vec<Option<Verdict>> = pairs.par_iter().map(judge).collect();
+    let held = if verdicts.contains(&Some(Verdict::Same)) { held_notes(&graph) } else { Vec::new() };
+    let mut batch = Batch::default();
+    for (pair, verdict) in pairs.iter().zip(verdicts) {
+        let (a, b) = (&topics[pair.a], &topics[pair.b]);
+        match verdict {
+            Some(Verdict::Same) => batch.try_merge(draft, &graph, &held, a, b),
+            Some(Verdict::Conflict(ours, theirs)) if pair.is_outstanding => {
+                let day = |note: &Note| draft.evidence.last_touched(note);
+                let message = format!(
+                    "({}) and {} ({}) are on one subject, but disagree; correct or archive one",
+                    day(a),
+                    b.path,
+                    day(b)
+                );
+                let older = if day(b) < day(a) { b } else { a };
+                let finding =
+                    Finding::new(Rule::Conflict, &a.path, message).and_file(&b.path).at(a, &ours).at(b, &theirs);
+                draft.findings.push(finding.remedy(Remedy::Request(Request::Archive(older.path.clone()))));
+            }
+            Some(Verdict::Reworded) if pair.is_outstanding => {
+                let (first, second) = siblings::best_first(&graph, layout, a, b);
+                let message = format!("may say the same as {} ({:.0}% alike)", second.path, pair.similarity * 100.0);
+                let finding = Finding::new(Rule::PossibleDuplicate, &first.path, message).and_file(&second.path);
+                draft
+                    .findings
+                    .push(finding.remedy(Remedy::Request(Request::Merge(first.path.clone(), second.path.clone()))));
+            }
+            _ => {}
+        }
+    }
+    batch.finish(draft);
+}
+
+impl Batch {
+    /// The note that now holds the text of `note`.
+    fn current(&self, draft: &Draft, note: &Note) -> Option<Arc<Note>> {
+        draft.note(std::iter::successors(Some(&note.path), |path| self.absorbed_by.get(*path)).last()?)
+    }
+
+    fn try_merge(&mut self, draft: &mut Draft, graph: &Graph, held: &[bool], a: &Note, b: &Note) {
+        let Some((a, b)) = self.current(draft, a).zip(self.current(draft, b)).filter(|(a, b)| a.path != b.path) else {
+            return;
+        };
+        let (survivor, absorbed) = siblings::best_first(graph, draft.memory.layout, &a, &b);
+        // Either may have absorbed a third note since the pair was judged.
+        let alignment = Alignment::of(survivor, absorbed);
+        if alignment.verdict() == Verdict::Same
+            && absorbed.is_removable()
+            && !siblings::are_kept_apart(graph, draft.memory.layout, &a, &b)
+        {
+            let is_held = graph.find(&absorbed.path).is_some_and(|id| held[id]);
+            self.merge(draft, &alignment, is_held, alignment.describe());
+        }
+    }
+
+    fn merge(&mut self, draft: &mut Draft, alignment: &Alignment, is_held: bool, kinship: &str) -> bool {
+        let (survivor, absorbed) = (alignment.ours.note, alignment.theirs.note);
+        let splices = absorb::splices(alignment);
+        let message = format!("absorbs {}, {kinship}", absorbed.path);
+        let mut change = Change::new(Rule::Merge, &survivor.path, &absorbed.path, message).and_file(&absorbed.path);
+        if !draft.accepts(&change)
+            || !draft.may_retire(absorbed, is_held)
+            || (!splices.is_empty() && !draft.may_move(absorbed, &survivor.path))
+        {
+            return false;
+        }
+        for splice in &splices {
+            change = change.replacing(survivor, &splice.range, splice.text.trim_start_matches(['\r', '\n']));
+        }
+        draft.record(change);
+        let mut merged = survivor.spliced(splices);
+        merged.stamp = Stamp { mtime: survivor.stamp.mtime.max(absorbed.stamp.mtime), ..survivor.stamp };
+        draft.put(merged);
+        self.absorbed_by.insert(absorbed.path.clone(), survivor.path.clone());
+        let reason = format!("merged into {}", survivor.path);
+        self.departures.push(Departure {
+            path: absorbed.path.clone(),
+            successor: Some(survivor.path.clone()),
+            rule: Rule::Merge,
+            reason,
+        });
+        true
+    }
+
+    fn finish(self, draft: &mut Draft) {
+        draft.retire(&self.departures);
+        if draft.memory.layout.describe().names_carry_last_edit {
+            self.redate_names(draft);
+        }
+    }
+
+    /// Gives each survivor's name the newest date of those that it absorbed.
+    fn redate_names(&self, draft: &mut Draft) {
+        let mut newest: std::collections::BTreeMap<&String, Day> = [].into();
+        for path in self.absorbed_by.keys() {
+            let survivor = std::iter::successors(Some(path), |path| self.absorbed_by.get(*path)).last().unwrap_or(path);
+            if let Some(day) = Day::find(paths::stem(path)) {
+                newest.entry(survivor).and_modify(|newest| *newest = day.max(*newest)).or_insert(day);
+            }
+        }
+        let graph = draft.graph();
+        let held = held_notes(&graph);
+        let mut taken = FxHashSet::default();
+        let rename = |(path, day): (&String, Day)| {
+            let name = paths::file_name(path);
+            let (range, _) = Day::find_all(name).next().filter(|(_, own)| *own < day)?;
+            let new_path =
+                draft.free_path(&format!("{}{}{day}{}", paths::folder(path), &name[..range.start], &name[range.end..]));
+            let is_free = graph.find(path).is_some_and(|id| !held[id] && graph.notes[id].is_removable());
+            (is_free && taken.insert(new_path.clone())).then(|| (path.clone(), new_path))
+        };
+        let renames: Vec<_> = newest.into_iter().filter_map(rename).collect();
+        draft.rename_live(&renames);
+    }
+}
+
+/// `dream merge A B`: `a` stays, and gains all of `b` that it does not already say.
+pub fn on_request(draft: &mut Draft, a: &str, b: &str) -> Result<()> {
+    let (survivor, absorbed) = (super::stale::request::topic(draft, a)?, super::stale::request::removable(draft, b)?);
+    if a == b {
+        return Err(Error::new(format!("cannot merge {a} with itself"), "name two different notes"));
+    }
+    let graph = draft.graph();
+    let is_held = graph.find(b).is_some_and(|id| held_notes(&graph)[id]);
+    let mut batch = Batch::default();
+    if !batch.merge(draft, &Alignment::of(&survivor, &absorbed), is_held, "as asked") {
+        return Err(super::stale::request::refusal(draft, "merge", b));
+    }
+    batch.finish(draft);
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! What a note, or a line of the index, declares about itself.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::calendar::Day;
+use crate::lexicon::stale::Says;
+use crate::lexicon::{Language, Lexicon};
+use crate::markdown::{links, strip_marker};
+use crate::memory::note::{Kind, Note};
+use crate::memory::paths;
+use crate::text::{self, range_in};
+
+/// How much of a line is read as its statement.
+const LONGEST_STATEMENT: usize = 300;
+/// How far into a body a word that overrules a declaration is looked for.
+const TOP_OF_BODY: usize = 4000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Declaration {
+    pub withdrawn: Option<Withdrawal>,
+    pub is_finished: bool,
+    pub is_hand_off: bool,
+    pub deadline: Option<Day>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Withdrawal {
+    /// Quotes none of the note, since it goes into the archive's ledger.
+    pub reason: String,
+    /// The text of the note that says so, and may name a successor.
+    pub range: Option<Range<usize>>,
+}
+
+/// A line as the markers see it.
+pub struct Statement(String);
+
+impl Statement {
+    pub fn of(line: &str) -> Self {
+        let line = strip_marker(line.trim_start_matches(['>', ' ']));
+        let line = &line[..line.floor_char_boundary(LONGEST_STATEMENT)];
+        let mut plain = String::with_capacity(line.len());
+        let mut copied = 0;
+        for link in if line.contains(".md") || line.contains("[[") { links::scan(line) } else { Vec::new() } {
+            plain = plain + &line[copied..link.range.start] + "§";
+            copied = link.range.end;
+        }
+        plain += &line[copied..];
+        plain = if plain.is_ascii() {
+            plain.to_ascii_lowercase()
+        } else {
+            plain.nfkc().flat_map(char::to_lowercase).collect()
+        };
+        plain.retain(|c| !matches!(c, '*' | '`' | '\u{2600}'..='\u{27BF}' | '\u{FE0F}' | '\u{1F000}'..));
+        Self(plain.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '§').trim_end().replace("  ", " "))
+    }
+
+    pub fn says(&self, lexicon: &Lexicon, says: Says) -> bool {
+        matches(lexicon, &self.0, says)
+    }
+
+    fn deadline(&self, lexicon: &Lexicon) -> Option<Day> {
+        let markers = languages(&self.0).iter().flat_map(|&language| &lexicon.stale(language).marker);
+        markers
+            .filter(|marker| marker.says == Says::Deadline && marker.matches(&self.0))
+            .find_map(|marker| Day::find(marker.patterns.regex().find(&self.0)?.as_str()))
+    }
+}
+
+/// A Japanese marker may be all kanji, and none is also a Chinese word with another sense.
+fn languages(text: &str) -> &'static [Language] {
+    if text.chars().any(text::is_unspaced) { &Language::ALL } else { &[Language::English] }
+}
+
+fn matches(lexicon: &Lexicon, lower: &str, says: Says) -> bool {
+    languages(lower)
+        .iter()
+        .flat_map(|&language| &lexicon.stale(language).marker)
+        .any(|marker| marker.says == says && marker.matches(lower))
+}
+
+/// Whether the top of `text` says so anywhere.
+pub fn mentions(lexicon: &Lexicon, text: &str, says: Says) -> bool {
+    matches(lexicon, &text[..text.floor_char_boundary(TOP_OF_BODY)].to_lowercase().replace('：', ":"), says)
+}
+
+impl Declaration {
+    pub fn of(lexicon: &Lexicon, today: Day, note: &Note) -> Self {
+        // What dream gathered into a file opens with any one of its parts.
+        let places = if note.made.is_none() { places(note) } else { Vec::new() };
+        let statements: Vec<Statement> =
+            places.iter().map(|(_, range)| Statement::of(&note.text[range.clone()])).collect();
+        let said = |says| statements.iter().position(|statement| statement.says(lexicon, says));
+        let status = note.get("status").map(|status| status.to_lowercase()).unwrap_or_default();
+        let has_status = |list: fn(&crate::lexicon::stale::StaleWords) -> &Vec<String>| {
+            !status.is_empty()
+                && languages(&status).iter().any(|&language| list(lexicon.stale(language)).contains(&status))
+        };
+        let by_key = |key: &str, reason: String| Withdrawal {
+            reason,
+            range: note.front.field(&note.text, key).map(|field| field.raw.clone()),
+        };
+        let names_successor = note
+            .get("superseded_by")
+            .is_some_and(|value| !["null", "none", "~", "[]", "false", "-"].contains(&&*value.to_lowercase()));
+        let expired = note.get("expires").and_then(|value| Day::find(&value)).filter(|day| *day < today);
+        let withdrawn = match () {
+            () if note.kind == Kind::User => None,
+            () if names_successor => Some(by_key("superseded_by", "it has a `superseded_by` key".to_owned())),
+            () if has_status(|words| &words.withdrawn_statuses) => {
+                Some(by_key("status", format!("its status is `{status}`")))
+            }
+            () if let Some(day) = expired => Some(by_key("expires", format!("it expired on {day}"))),
+            () if paths::folders(&note.path).any(|folder| folder == "done") => {
+                Some(Withdrawal { reason: "it lies in done/".to_owned(), range: None })
+            }
+            () => said(Says::Withdrawn).filter(|_| !mentions(lexicon, &note.text, Says::StillHolds)).map(|at| {
+                let (place, range) = &places[at];
+                Withdrawal { reason: format!("its {place} declares it withdrawn"), range: Some(range.clone()) }
+            }),
+        };
+        if note.kind != Kind::Project {
+            return Self { withdrawn, ..Self::default() };
+        }
+        let is_finished = has_status(|words| &words.finished_statuses) || said(Says::Finished).is_some();
+        let name = Statement::of(&paths::subject(&note.path).replace('_', " "));
+        Self {
+            withdrawn,
+            is_finished: is_finished && !mentions(lexicon, &note.text, Says::StillOpen),
+            is_hand_off: statements
+                .iter()
+                .take(2)
+                .chain([&name])
+                .any(|statement| statement.says(lexicon, Says::HandOff)),
+            deadline: statements.iter().filter_map(|statement| statement.deadline(lexicon)).max(),
+        }
+    }
+}
+
+/// Where a note speaks of itself as a whole. A lower heading speaks only of its own section.
+fn places(note: &Note) -> Vec<(&'static str, Range<usize>)> {
+    let description = note.front.field(&note.text, "description").map(|field| ("description", field.inner(&note.text)));
+    let mut lines = note.body().lines().filter(|line| !line.trim().is_empty()).peekable();
+    let title = lines.next_if(|line| line.starts_with("# ")).map(|line| ("title", range_in(&note.text, line)));
+    let first = lines
+        .next()
+        .filter(|line| !line.starts_with(['#', '|']) && !line.starts_with("- "))
+        .map(|line| ("first line", range_in(&note.text, line)));
+    [description, title, first].into_iter().flatten().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_examples_beside_each_marker_hold() {
+        let lexicon = Lexicon::default();
+        let mut wrong = Vec::new();
+        for marker in Language::ALL.iter().flat_map(|&language| &lexicon.stale(language).marker) {
+            assert!(!marker.examples.is_empty() && !marker.counter_examples.is_empty(), "{}", marker.name);
+            wrong.extend(marker.examples.iter().filter(|line| !marker.matches(&Statement::of(line).0)));
+            wrong.extend(marker.counter_examples.iter().filter(|line| Statement::of(line).says(&lexicon, marker.says)));
+        }
+        assert!(wrong.is_empty(), "{wrong:#?}");
+    }
+}

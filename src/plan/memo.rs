@@ -1,0 +1,29 @@
+//! Work on a note that need not be done again until the note changes.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::memory::note::Note;
+
+/// Keyed by a note's address, which holding the note keeps from being reused.
+pub struct Memo<T>(FxHashMap<usize, (Arc<Note>, Arc<T>)>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+impl<T: Send + Sync> Memo<T> {
+    /// The value for each of `notes`, computing the missing ones in parallel.
+    pub fn of(&mut self, notes: &[Arc<Note>], compute: impl Fn(&Note) -> T + Sync) -> Vec<Arc<T>> {
+        let key = |note: &Arc<Note>| Arc::as_ptr(note).addr();
+        let missing: Vec<&Arc<Note>> = notes.iter().filter(|note| !self.0.contains_key(&key(note))).collect();
+        let computed: Vec<_> =
+            missing.into_par_iter().map(|note| (key(note), (note.clone(), Arc::new(compute(note))))).collect();
+        self.0.extend(computed);
+        notes.iter().map(|note| self.0[&key(note)].1.clone()).collect()
+    }
+}

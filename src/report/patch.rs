@@ -1,0 +1,84 @@
+//! The patch, as `git apply` and `patch -p1` read it.
+
+use std::fmt::Write;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use similar::{Algorithm, ChangeTag};
+
+use crate::plan::{FileChange, Version};
+
+const CONTEXT: usize = 3;
+
+/// `prefix` goes before every path.
+pub fn render(files: &[FileChange], prefix: &str) -> String {
+    let by_path: FxHashMap<&str, &FileChange> = files.iter().map(|file| (file.path.as_str(), file)).collect();
+    let renamed: FxHashSet<&str> = files.iter().filter_map(|file| file.renamed_from.as_deref()).collect();
+    let mut shown: Vec<&FileChange> = files.iter().filter(|file| !renamed.contains(file.path.as_str())).collect();
+    // The archive is the least interesting part.
+    shown.sort_by_key(|file| (file.path.starts_with('.'), &file.path));
+    let one = |file: &&FileChange| {
+        let source = file.renamed_from.as_deref().and_then(|from| by_path.get(from)).unwrap_or(file);
+        file_patch(
+            &format!("{prefix}{}", source.path),
+            source.before.as_ref(),
+            &format!("{prefix}{}", file.path),
+            file.after.as_ref(),
+        )
+    };
+    shown.par_iter().map(one).collect::<Vec<_>>().concat()
+}
+
+fn file_patch(old_path: &str, old: Option<&Version>, new_path: &str, new: Option<&Version>) -> String {
+    let (a, b) = (quoted(&format!("a/{old_path}")), quoted(&format!("b/{new_path}")));
+    let mut patch = format!("diff --git {a} {b}\n");
+    let mode = |version: &Version| if version.stamp.mode & 0o100 == 0 { "100644" } else { "100755" };
+    patch += &match (old, new) {
+        (None, Some(new)) => format!("new file mode {}\n", mode(new)),
+        (Some(old), None) => format!("deleted file mode {}\n", mode(old)),
+        _ if old_path != new_path => format!("rename from {}\nrename to {}\n", quoted(old_path), quoted(new_path)),
+        _ => String::new(),
+    };
+    let [old_lines, new_lines] =
+        [old, new].map(|version| version.map_or("", |version| &version.text).split_inclusive('\n').collect::<Vec<_>>());
+    if old_lines != new_lines {
+        _ = writeln!(patch, "--- {}\n+++ {}", old.map_or("/dev/null", |_| &a), new.map_or("/dev/null", |_| &b));
+        write_hunks(&mut patch, &old_lines, &new_lines);
+    }
+    patch
+}
+
+/// similar's own writer takes a lone CR for a line end, which git does not.
+fn write_hunks(patch: &mut String, old: &[&str], new: &[&str]) {
+    let mut starts = (0, 0);
+    for hunk in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Myers, old, new), CONTEXT) {
+        let (old_length, new_length) =
+            hunk.iter().fold((0, 0), |(old, new), op| (old + op.old_range().len(), new + op.new_range().len()));
+        if let Some(first) = hunk.first() {
+            starts = (first.old_range().start, first.new_range().start);
+        }
+        let range = |start: usize, length: usize| format!("{},{length}", start + usize::from(length > 0));
+        _ = writeln!(patch, "@@ -{} +{} @@", range(starts.0, old_length), range(starts.1, new_length));
+        for change in hunk.iter().flat_map(|op| op.iter_changes(old, new)) {
+            patch.push(match change.tag() {
+                ChangeTag::Equal => ' ',
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+            });
+            *patch += change.value();
+            if !patch.ends_with('\n') {
+                *patch += "\n\\ No newline at end of file\n";
+            }
+        }
+    }
+}
+
+fn quoted(path: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if c.is_ascii_control() => format!("\\{:03o}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    let needs_quotes = path.contains(|c: char| c.is_ascii_control() || " \"\\".contains(c));
+    if needs_quotes { format!("\"{}\"", path.chars().map(escape).collect::<String>()) } else { path.to_owned() }
+}

@@ -1,0 +1,41 @@
+//! Paths in suggested commands, quoted so that they stay paths.
+
+use std::path::Path;
+
+use crate::host::environment;
+
+pub fn quote(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./,:=@+".contains(c));
+    if is_plain { word.to_owned() } else { shlex::try_quote(word).unwrap_or_default().into_owned() }
+}
+
+/// A memory directory, as the user would type it.
+pub struct Paths(String);
+
+impl Paths {
+    pub fn new(root: &Path) -> Self {
+        Self(environment::display(root))
+    }
+
+    pub fn directory(&self) -> String {
+        // A folder called `log` or `check` would be read as a command.
+        if self.0.contains(['/', '\\', '.']) || self.0 == "memory" {
+            typed(&self.0)
+        } else {
+            typed(&format!("./{}", self.0))
+        }
+    }
+
+    pub fn file(&self, path: &str) -> String {
+        typed(&self.plain(path))
+    }
+
+    /// Not quoted.
+    pub fn plain(&self, path: &str) -> String {
+        if self.0 == "." && !path.starts_with(['-', '~']) { path.to_owned() } else { format!("{}/{path}", self.0) }
+    }
+}
+
+fn typed(path: &str) -> String {
+    path.strip_prefix("~/").map_or_else(|| quote(path), |rest| format!("~/{}", quote(rest)))
+}

@@ -1,0 +1,145 @@
+//! Plain text: lines, lengths, words and sentences. Nothing here knows Markdown.
+
+pub mod sentences;
+pub mod splice;
+pub mod words;
+
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
+
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+/// Length in UTF-16 code units, which is what the hosts count.
+pub fn units(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
+}
+
+/// A fast hash for tables in memory. It is not stable between releases, so never store it.
+pub fn hash(value: impl Hash) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(value)
+}
+
+/// A hash of `digits` hex digits that is the same in every release.
+pub fn fingerprint(parts: &[&str], digits: usize) -> String {
+    blake3::hash(parts.join("\0").as_bytes()).to_hex()[..digits].to_owned()
+}
+
+pub fn nfc(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes { text.into() } else { text.nfc().collect() }
+}
+
+pub fn line_start(text: &str, offset: usize) -> usize {
+    memchr::memrchr(b'\n', &text.as_bytes()[..offset]).map_or(0, |at| at + 1)
+}
+
+/// The offset just past the line end that follows `offset`.
+pub fn line_end(text: &str, offset: usize) -> usize {
+    memchr::memchr(b'\n', &text.as_bytes()[offset..]).map_or(text.len(), |at| offset + at + 1)
+}
+
+pub fn count_newlines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+/// Each line with its offset, line end included.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let start = next;
+        next = line_end(text, start);
+        (start < next).then(|| (start, &text[start..next]))
+    })
+}
+
+/// Turns offsets into lines, for a text that is asked more than once.
+#[derive(Debug)]
+pub struct LineIndex(Vec<usize>);
+
+impl LineIndex {
+    pub fn new(text: &str) -> Self {
+        Self(lines(text).map(|(start, _)| start).chain([text.len()]).collect())
+    }
+
+    /// Counted from 1.
+    pub fn number(&self, offset: usize) -> usize {
+        self.0[..self.0.len() - 1].partition_point(|&start| start <= offset).max(1)
+    }
+
+    /// The whole lines that `range` touches.
+    pub fn expand(&self, range: &Range<usize>) -> Range<usize> {
+        let last = self.number(range.end.saturating_sub(1).max(range.start));
+        self.0[self.number(range.start) - 1]..self.0[last.min(self.0.len() - 1)]
+    }
+}
+
+/// Where `part`, a slice of `whole`, lies in it.
+pub fn range_in(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// Whether any of the sorted, disjoint `ranges` overlaps `range`.
+pub fn overlaps(ranges: &[Range<usize>], range: &Range<usize>) -> bool {
+    let next = ranges.partition_point(|other| other.end <= range.start);
+    ranges.get(next).is_some_and(|other| other.start < range.end)
+}
+
+/// Sorts `ranges` and joins those that touch.
+pub fn coalesce(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        if touches {
+            kept.end = kept.end.max(next.end);
+        }
+        touches
+    });
+    ranges
+}
+
+/// `text` on one line, cut to about `limit` characters, at a space where there is one.
+pub fn clip(text: &str, limit: usize) -> String {
+    let text = text.trim();
+    let (head, ellipsis) = match text.char_indices().nth(limit) {
+        None => (text, ""),
+        Some((end, _)) => (&text[..text[..end].rfind(' ').filter(|&space| space > end / 2).unwrap_or(end)], "…"),
+    };
+    head.split_whitespace().collect::<Vec<_>>().join(" ") + ellipsis
+}
+
+/// `1 line`, `2 lines`.
+pub fn count(number: usize, noun: &str) -> String {
+    let number_text = thousands(number);
+    match noun.strip_suffix("ry") {
+        _ if number == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{number_text} {stem}ries"),
+        None => format!("{number_text} {noun}s"),
+    }
+}
+
+pub fn thousands(number: usize) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+}
+
+pub fn is_hiragana(c: char) -> bool {
+    matches!(c, 'ぁ'..='ゖ')
+}
+
+pub fn is_katakana(c: char) -> bool {
+    matches!(c, 'ァ'..='ヺ' | 'ー')
+}
+
+pub fn is_kanji(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{2FFFF}' | '々')
+}
+
+pub fn has_kana(text: &str) -> bool {
+    // Kana lie in U+3040 to U+30FF, whose UTF-8 always opens with this byte.
+    memchr::memchr_iter(0xE3, text.as_bytes()).any(|at| text[at..].starts_with(|c| is_hiragana(c) || is_katakana(c)))
+}
+
+/// Whether `c` belongs to a script that puts no spaces between words.
+pub fn is_unspaced(c: char) -> bool {
+    is_hiragana(c) || is_katakana(c) || is_kanji(c) || matches!(c, '\u{0E00}'..='\u{0EFF}')
+}
