@@ -34,9 +34,13 @@ pub fn check(memory: &Memory, options: &Options, scope: Scope, instructions: Opt
             let known: Vec<_> =
                 findings.iter().map(|finding| finding.rule).chain([crate::outcome::Rule::OverLimit]).collect();
             findings.extend(plan.findings.into_iter().filter(|finding| !known.contains(&finding.rule)));
-            findings.extend(plan.changes.into_iter().map(Change::into_pending));
+            let pending =
+                |change: Change| Change { message: format!("pending: {}", change.message), ..change }.into_pending();
+            findings.extend(plan.changes.into_iter().map(pending));
         }
     }
+    // A run on the folder of a lone index would take all its Markdown for notes.
+    findings.iter_mut().filter(|_| scope == Scope::Index).for_each(|finding| finding.remedy = None);
     findings.retain(|finding| !options.declined.contains(&finding.id));
     Ok(options.levels.apply(findings))
 }

@@ -5,7 +5,7 @@ use std::fs;
 
 use rayon::prelude::*;
 
-use super::args::{Check, Format};
+use super::args::Check;
 use super::target::Target;
 use super::{Exit, output};
 use crate::error::Result;
@@ -25,7 +25,7 @@ pub fn run(args: &Check) -> Result<Exit> {
     let has_failed =
         |report: &Report| report.count(Level::Error) > 0 || (args.strict && report.count(Level::Warning) > 0);
     match output::document(args.output.format, &reports, &failures)? {
-        Some(document) if !reports.is_empty() || args.output.format == Format::Json => output::raw(&document)?,
+        Some(document) if !reports.is_empty() => output::raw(&document)?,
         Some(_) => {}
         None => output::styled(
             &reports

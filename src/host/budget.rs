@@ -77,6 +77,16 @@ impl Limits {
         self.gauges(size).all(|gauge| gauge.used <= gauge.limit)
     }
 
+    /// How far `size` is over each limit. As much as it has where there is none.
+    pub fn excess(self, size: Size) -> Size {
+        let over = |used: usize, limit: Option<usize>| used.saturating_sub(limit.unwrap_or(0));
+        Size {
+            lines: over(size.lines, self.lines),
+            chars: over(size.chars, self.chars),
+            bytes: over(size.bytes, self.bytes),
+        }
+    }
+
     pub fn are_reached_by(self, size: Size) -> bool {
         self.gauges(size).any(|gauge| gauge.used >= gauge.limit)
     }

@@ -83,7 +83,7 @@ impl<'a> Listing<'a> {
         logs > 0 && logs * 2 >= self.notes().filter(|name| !name.starts_with("topic-")).count()
     }
 
-    fn is_mostly_memory_notes(&self) -> bool {
+    pub fn is_mostly_memory_notes(&self) -> bool {
         const SAMPLE: usize = 200;
         let mut names: Vec<&String> = self.notes().collect();
         names.sort();

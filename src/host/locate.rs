@@ -43,13 +43,13 @@ pub fn directory(named: Option<&Path>, has_layout: bool) -> Result<Located> {
     }
     let expected = claude::memory_directory(&cwd);
     let root = expected.as_ref().and_then(|path| path.canonicalize().ok()).ok_or_else(|| {
+        let subagent = claude::subagent_directories(&claude::project_root(&cwd)).into_iter().next();
+        let example = subagent.map_or(String::new(), |directory| format!(", such as {}", display(&directory)));
+        let hint = format!("name a memory directory{example}, or pass --all for every one of this user");
         let place = expected.map_or("there is no home directory to look in".to_owned(), |path| {
             format!("Claude Code has no memory at {}", display(&path))
         });
-        Error::new(
-            format!("{} is not a memory directory, and {place}", cwd.display()),
-            "name a memory directory, or pass --all for every one of this user",
-        )
+        Error::new(format!("{} is not a memory directory, and {place}", cwd.display()), hint)
     })?;
     Ok(Located { root, reason: Some("Claude Code's memory for this project") })
 }
@@ -94,7 +94,9 @@ pub fn to_check(path: Option<&Path>, has_layout: bool) -> Result<Vec<(Located, S
     let cwd = working_directory()?;
     if let Some(file) = path.filter(|path| path.is_file()) {
         let folder = cwd.join(file).parent().unwrap_or(&cwd).canonicalize().cannot("read", file)?;
-        return match owner_of(file) {
+        return match owner_of(file).filter(|(root, _)| {
+            Listing::of(root).is_ok_and(|listing| listing.is_marked() || listing.is_mostly_memory_notes())
+        }) {
             _ if has_layout || is_memory(&folder) && file.ends_with(INDEX) => Ok(vec![whole(folder)]),
             _ if file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(INDEX)) => Ok(vec![index_only(folder)]),
             Some((root, _)) => Ok(vec![whole(root)]),
@@ -117,7 +119,10 @@ pub fn to_check(path: Option<&Path>, has_layout: bool) -> Result<Vec<(Located, S
     found.extend(listing.has_index().then(|| index_only(root.clone())));
     match path {
         None if found.is_empty() => Ok(vec![(directory(None, false)?, Scope::Live)]),
-        Some(_) if found.is_empty() => Err(Error::new(format!("{}, and it holds none", refusal.message), refusal.hint)),
+        None => Ok(found.into_iter().chain(directory(None, false).map(|own| (own, Scope::Live))).collect()),
+        Some(_) if found.is_empty() => {
+            Err(Error::new(format!("{}. No folder within it is one either", refusal.message), refusal.hint))
+        }
         _ => Ok(found),
     }
 }

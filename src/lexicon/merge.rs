@@ -18,6 +18,7 @@ struct MergeFile {
     synonyms: Vec<Vec<String>>,
     negations: Vec<String>,
     qualifiers: Vec<String>,
+    gerund_openers: Vec<String>,
     numbers: Vec<String>,
     copy_marks: Vec<String>,
     supersession: Vec<String>,
@@ -39,6 +40,7 @@ pub struct MergeWords {
     /// Negations, and words that narrow a rule as much.
     pub reversals: FxHashSet<u64>,
     pub negations: FxHashSet<u64>,
+    pub gerund_openers: FxHashSet<u64>,
     pub numbers: FxHashSet<u64>,
     pub copy_marks: WordList,
     pub supersession: WordList,
@@ -64,6 +66,7 @@ pub static MERGE_WORDS: LazyLock<MergeWords> = LazyLock::new(|| {
             .extend(file.synonyms.iter().flat_map(|group| group.iter().map(|word| (key(word), key(&group[0])))));
         all.negations.extend(file.negations.iter().map(|word| key(word)));
         all.reversals.extend(file.negations.iter().chain(&file.qualifiers).map(|word| key(word)));
+        all.gerund_openers.extend(file.gerund_openers.iter().map(|word| key(word)));
         all.numbers.extend(file.numbers.iter().map(|word| key(word)));
         all.copy_marks.0.extend(file.copy_marks);
         all.supersession.0.extend(file.supersession);

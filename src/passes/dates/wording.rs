@@ -34,7 +34,8 @@ pub fn word(words: &DateWords, text: &str, mention: &Mention, when: When, keep_w
     });
     match replacement {
         Some(replacement) => Splice::new(range.start..end, in_case_of(&text[range], replacement)),
-        None => Splice::insert(end, aside(when, forms)),
+        // A possessive stays with its word.
+        None => Splice::insert(if after.starts_with(['\'', '’']) { end } else { range.end }, aside(when, forms)),
     }
 }
 

@@ -72,7 +72,8 @@ fn value(draft: &Draft, view: &View, entry: &Entry, owners: &FxHashSet<String>) 
         + worth(shows(heading, |signs| &signs.standing_headings), 0.6)
         + worth(shows(heading, |signs| &signs.current_headings), 0.3)
         - worth(shows(heading, |signs| &signs.spent_headings), 1.0);
-    let Some(id) = view.id_of(entry) else { return by_text };
+    let is_dead = view.index.links()[entry.links.start].is_to_local_note(&view.index.text);
+    let Some(id) = view.id_of(entry) else { return by_text - worth(is_dead, 1.0) };
     let note = &view.graph.notes[id];
     let age = draft.options.today.days_since(draft.evidence.last_touched(note)).max(0);
     let is_finished =

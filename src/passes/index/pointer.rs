@@ -43,9 +43,10 @@ pub fn frontmatter(path: &str, description: &str, kind: &str, made: Made) -> Str
 /// `wanted` if it is free or is already dream's file of this kind; else the first numbered form that is.
 pub fn own_path(draft: &Draft, wanted: &str, made: Made) -> String {
     let is_usable = |path: &String| {
-        draft
-            .note(path)
-            .map_or_else(|| draft.free_path(path) == *path, |note| note.made == Some(made) && note.is_editable())
+        draft.note(path).map_or_else(
+            || draft.free_path(path) == *path,
+            |note| note.made == Some(made) && note.is_writable() && !note.pinned,
+        )
     };
     paths::numbered(wanted).find(is_usable).unwrap_or_default()
 }

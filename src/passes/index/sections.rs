@@ -20,12 +20,18 @@ use crate::plan::relink::rebased;
 use crate::text::splice::remove_lines;
 use crate::text::{self, count};
 
+/// By what percentage of the target a move may pass it, for the sake of keeping a section whole.
+const OVERSHOOT: usize = 20;
+/// Less than this reads better than a pointer to it does.
+const SMALLEST: Size = Size { lines: 5, chars: 400, bytes: 0 };
+
 /// Text that moves as one.
 struct Unit {
     /// Runs of whole lines, in order.
     ranges: Vec<Range<usize>>,
-    /// The section that names its file.
     section: usize,
+    /// The outermost section that it lies in, which names its file.
+    subject: usize,
     /// The section in which its pointer goes.
     home: usize,
     size: Size,
@@ -35,17 +41,22 @@ struct Finder<'a> {
     view: &'a View,
     /// For each block, whether it must stay: a pointer, or text that is kept.
     stays: Vec<bool>,
+    /// How much of the index must go.
+    excess: Size,
     units: Vec<Unit>,
 }
 
 pub fn move_out(draft: &mut Draft, view: &View, include_standing: bool, outlook: Outlook) {
     let mut size = view.size(outlook);
     let mut files: BTreeMap<String, Vec<Unit>> = BTreeMap::new();
-    for unit in by_value(view, find(draft, view), include_standing) {
-        if view.fits(size) {
+    for unit in by_value(view, find(draft, view, view.target.excess(size)), include_standing) {
+        // A section that would now take far too much is split in the next round.
+        if view.fits(size)
+            || (!files.is_empty() && !view.target.percent(OVERSHOOT).admit(unit.size - view.target.excess(size)))
+        {
             break;
         }
-        let title = title(draft, view, unit.section);
+        let title = title(draft, view, unit.subject);
         let path = pointer::own_path(
             draft,
             &format!("{}topic-{}.md", draft.memory.layout.describe().topics, paths::slug(&title)),
@@ -61,7 +72,9 @@ pub fn move_out(draft: &mut Draft, view: &View, include_standing: bool, outlook:
                 .any(|(now, then)| now.used > now.limit && then.used + now.limit / 200 < now.used)
         };
         let first = &unit.ranges[0];
-        let message = format!("\"{title}\" ({}) moved to {path}", count(unit.size.lines, "line"));
+        let name =
+            text::clip(&plain(if view.title(unit.section).is_empty() { &title } else { view.title(unit.section) }), 60);
+        let message = format!("\"{name}\" ({}) moved to {path}", count(unit.size.lines, "line"));
         let change = Change::new(
             Rule::MoveSection,
             &view.index.path,
@@ -69,7 +82,13 @@ pub fn move_out(draft: &mut Draft, view: &View, include_standing: bool, outlook:
             message,
         )
         .and_file(&path);
-        if saves(size, size + pointer - unit.size) && draft.accepts(&change) && draft.may_move(&view.index, &path) {
+        let is_worth_a_file =
+            is_named || include_standing || unit.size.lines >= SMALLEST.lines || unit.size.chars >= SMALLEST.chars;
+        if is_worth_a_file
+            && saves(size, size + pointer - unit.size)
+            && draft.accepts(&change)
+            && draft.may_move(&view.index, &path)
+        {
             draft.record(unit.ranges.iter().fold(change, |change, range| change.replacing(&view.index, range, "")));
             size = size + pointer - unit.size;
             files.entry(path).or_default().push(unit);
@@ -78,7 +97,7 @@ pub fn move_out(draft: &mut Draft, view: &View, include_standing: bool, outlook:
     apply(draft, view, files);
 }
 
-fn find(draft: &Draft, view: &View) -> Vec<Unit> {
+fn find(draft: &Draft, view: &View, excess: Size) -> Vec<Unit> {
     let (index, outline) = (&view.index, view.index.outline());
     let hidden = draft.memory.budget.hidden(&index.text);
     let mut stays: Vec<bool> = outline.blocks.iter().map(|block| index.is_kept(&block.range)).collect();
@@ -94,7 +113,7 @@ fn find(draft: &Draft, view: &View) -> Vec<Unit> {
     for (at, block) in outline.blocks.iter().enumerate().skip(1) {
         stays[at] |= block.kind == Kind::Row && stays[at - 1];
     }
-    let mut finder = Finder { view, stays, units: Vec::new() };
+    let mut finder = Finder { view, stays, excess, units: Vec::new() };
     let mut section = 0;
     while section < outline.sections.len() {
         section = finder.visit(section, &hidden);
@@ -108,6 +127,15 @@ impl Finder<'_> {
         self.view.target.percent(percent).admit(size)
     }
 
+    fn unit(&self, section: usize, is_whole: bool) -> Unit {
+        let outline = self.view.index.outline();
+        let is_title = |section: &usize| outline.is_top(*section) || outline.sections[*section].level == 1;
+        let subject =
+            outline.ancestry(section).filter(|outer| *outer == section || !is_title(outer)).last().unwrap_or(section);
+        let home = if is_whole && subject == section { outline.sections[section].parent } else { subject };
+        Unit { ranges: Vec::new(), section, subject, home, size: Size::default() }
+    }
+
     /// Adds the units of `section`, and returns the next section to visit.
     fn visit(&mut self, section: usize, hidden: &[Range<usize>]) -> usize {
         const SMALL: usize = 3;
@@ -119,7 +147,7 @@ impl Finder<'_> {
         if outline.is_top(section)
             || blocks.len() < 2
             || self.stays[blocks].contains(&true)
-            || !self.is_within(size, 33)
+            || !self.is_within(size - self.excess, OVERSHOOT)
         {
             self.split_body(section, hidden);
             return section + 1;
@@ -141,7 +169,7 @@ impl Finder<'_> {
                 self.units[last].ranges.push(span);
                 self.units[last].size = self.units[last].size + size;
             }
-            None => self.units.push(Unit { ranges: vec![span], section, home: parent, size }),
+            None => self.units.push(Unit { ranges: vec![span], size, ..self.unit(section, true) }),
         }
         outline.sections[section].next
     }
@@ -176,7 +204,7 @@ impl Finder<'_> {
             let may_split = block.kind != Kind::Row && !is_introduced;
             let full = open.take_if(|unit| may_split && !self.is_within(unit.size + size, 15));
             self.units.extend(full);
-            let unit = open.get_or_insert(Unit { ranges: Vec::new(), section, home: section, size: Size::default() });
+            let unit = open.get_or_insert_with(|| self.unit(section, false));
             match unit.ranges.last_mut().filter(|_| is_adjacent) {
                 Some(run) => run.end = block.range.end,
                 None => unit.ranges.push(block.range.clone()),
@@ -203,7 +231,11 @@ fn by_value(view: &View, units: Vec<Unit>, include_standing: bool) -> Vec<Unit> 
             (view.title(unit.section), &source[unit.ranges[0].start..unit.ranges[unit.ranges.len() - 1].end]);
         let dated = newest_in(title).or_else(|| body.lines().filter_map(crate::evidence::dating::opening_date).max());
         let mut value = match dated.zip(newest) {
-            _ if is_standing(view, unit.section) && dated.is_none() => 3.0,
+            _ if is_standing(view, unit.section)
+                && (dated.is_none() || shows(title, |signs| &signs.standing_headings)) =>
+            {
+                3.0
+            }
             Some((day, newest)) => 1.6 * 0.5_f64.powf(newest.days_since(day) as f64 / 30.0),
             None if shows(title, |signs| &signs.spent_headings) => 0.2,
             None if shows(title, |signs| &signs.current_headings) => 2.0,
@@ -223,15 +255,9 @@ fn by_value(view: &View, units: Vec<Unit>, include_standing: bool) -> Vec<Unit> 
     valued.into_iter().map(|(_, unit)| unit).collect()
 }
 
-/// A section's title, with its parent's if it says too little alone.
 fn title(draft: &Draft, view: &View, section: usize) -> String {
-    let outline = view.index.outline();
-    let own = outline.title(&view.index.text, section);
-    let parent = view.title(outline.sections[section].parent);
-    let is_shared =
-        !parent.is_empty() && (1..outline.sections.len()).any(|other| other != section && view.title(other) == own);
-    pointer::quotable(draft, &if is_shared { format!("{parent}: {own}") } else { own.to_owned() }, 90)
-        .unwrap_or_else(|| view.labels.other_notes.clone())
+    let own = view.index.outline().title(&view.index.text, section);
+    pointer::quotable(draft, own, 90).unwrap_or_else(|| view.labels.other_notes.clone())
 }
 
 fn apply(draft: &mut Draft, view: &View, files: BTreeMap<String, Vec<Unit>>) {
@@ -242,8 +268,9 @@ fn apply(draft: &mut Draft, view: &View, files: BTreeMap<String, Vec<Unit>>) {
     let mut pointers: BTreeMap<usize, BTreeMap<usize, String>> = BTreeMap::new();
     for (path, mut units) in files {
         units.sort_by_key(|unit| unit.ranges[0].start);
-        let title = title(draft, view, units[0].section);
+        let title = title(draft, view, units[0].subject);
         let hook = write_topic(draft, view, &path, &title, &units);
+        let title = if units[0].home == units[0].subject { view.labels.more.replace("{title}", &title) } else { title };
         match pointer::upkeep(draft, view, &path, &title, &hook) {
             Upkeep::Add(line) => {
                 drop(pointers.entry(units[0].home).or_default().insert(units[0].ranges[0].start, line))
@@ -279,8 +306,16 @@ fn write_topic(draft: &mut Draft, view: &View, path: &str, title: &str, units: &
     let existing = draft.note(path);
     let mut body = String::new();
     let mut end = 0;
-    for range in units.iter().flat_map(|unit| &unit.ranges) {
-        let moved = rebased(&view.index, range, path);
+    let (outline, mut section) = (view.index.outline(), units[0].subject);
+    for (unit, range) in units.iter().flat_map(|unit| unit.ranges.iter().map(move |range| (unit, range))) {
+        let mut moved = rebased(&view.index, range, path);
+        // Text from under a heading that stays takes a copy of it along.
+        let heading = outline.sections[unit.section].blocks.start;
+        if std::mem::replace(&mut section, unit.section) != unit.section
+            && range.start > outline.blocks[heading].range.start
+        {
+            moved = format!("{}\n\n{moved}", view.index.text[outline.blocks[heading].range.clone()].trim_end());
+        }
         // An agent that saved an old copy of the index brings back text that has already moved.
         if existing.as_ref().is_none_or(|note| !note.text.contains(moved.trim_end())) {
             let gap = if body.is_empty() || end == range.start { "" } else { "\n" };
@@ -291,13 +326,18 @@ fn write_topic(draft: &mut Draft, view: &View, path: &str, title: &str, units: &
     match &existing {
         Some(note) if !body.is_empty() => draft.splice(note, vec![place::at_end(note, &body)]),
         Some(_) => {}
-        None if body.starts_with('#') => draft.create(path, &body, &view.index),
+        None if units[0].home != units[0].subject => draft.create(path, &body, &view.index),
         None => draft.create(path, &format!("# {title}\n\n{body}"), &view.index),
     }
     let note = draft.memory.notes[path].clone();
     let own_title = note.outline().sections.get(1).map_or(title, |_| note.outline().title(&note.text, 1));
-    let hook =
-        subjects::hook(draft, view.labels, &note, own_title, view.hook_room().min(text::units(&note.text) / 3).max(40));
+    let hook = subjects::hook(
+        draft,
+        view.labels,
+        &note,
+        own_title,
+        view.hook_room().min((text::units(&note.text) / 4).max(100)),
+    );
     if existing.is_none() {
         let kind = if is_standing(view, units[0].section) { "feedback" } else { "reference" };
         let description = if hook.is_empty() { plain(title) } else { format!("{title}: {hook}") };

@@ -9,12 +9,14 @@ use crate::lexicon::index::Labels;
 use crate::lexicon::merge::{MERGE_WORDS, key};
 use crate::markdown::outline::Kind;
 use crate::markdown::strip_marker;
-use crate::memory::note::Note;
+use crate::memory::note::{Made, Note};
 use crate::memory::paths;
 use crate::plan::draft::Draft;
 use crate::text::{self, is_hiragana, is_kanji, is_katakana, sentences};
 
-const LONGEST_SUBJECT: usize = 44;
+const LONGEST_SUBJECT: usize = 48;
+/// Of more phrases than this, the words that they share say more than the first few do.
+const MOST_NAMED: usize = 16;
 
 /// A hook of at most `room` units for `note`, whose pointer is already called `title`.
 pub fn hook(draft: &Draft, labels: &Labels, note: &Note, title: &str, room: usize) -> String {
@@ -24,26 +26,39 @@ pub fn hook(draft: &Draft, labels: &Labels, note: &Note, title: &str, room: usiz
         .filter(|heading| *heading != title)
         .collect();
     let leads = leads(note);
-    let distinct = |phrases: &[&str]| {
-        let mut seen = FxHashSet::default();
-        phrases
-            .iter()
-            .filter_map(|phrase| quotable(draft, phrase, LONGEST_SUBJECT))
-            .filter(|phrase| seen.insert(phrase.clone()))
-            .collect::<Vec<_>>()
-    };
-    // Far more phrases than can fit are not worth cleaning one by one.
-    let listed = |phrases: &[&str]| {
-        Some(phrases)
-            .filter(|phrases| (1..room / 4).contains(&phrases.len()))
-            .map(|phrases| distinct(phrases).join(&labels.list_separator))
-            .filter(|list| !list.is_empty() && text::units(list) <= room)
-    };
-    let by_heading = || listed(&headings).filter(|_| headings.len() >= 3 && headings.len() * 8 >= leads.len());
-    listed(&leads)
-        .filter(|_| headings.len() < 3)
-        .or_else(by_heading)
-        .unwrap_or_else(|| keywords(draft, note, &[headings.as_slice(), &leads].concat(), title, room))
+    // A sub-index is its entries. Moved prose is its headings, if it has some.
+    let phrases =
+        if leads.is_empty() || (note.made != Some(Made::SubIndex) && headings.len() >= 2) { &headings } else { &leads };
+    if phrases.is_empty() {
+        return keywords(draft, note, &note.body().lines().collect::<Vec<_>>(), title, room);
+    }
+    if phrases.len() > MOST_NAMED {
+        return keywords(draft, note, phrases, title, room);
+    }
+    let length = (room / phrases.len()).clamp(LONGEST_SUBJECT * 2 / 3, LONGEST_SUBJECT);
+    let mut seen = FxHashSet::default();
+    let mut names: Vec<String> = phrases
+        .iter()
+        .filter_map(|phrase| quotable(draft, gist(phrase), length))
+        .filter(|name| seen.insert(name.clone()))
+        .collect();
+    let mut used = 0;
+    if let Some(first_left_out) = names.iter().position(|name| {
+        used += text::units(name) + 2;
+        used > room
+    }) {
+        names.truncate(first_left_out.max(1));
+        names.push("…".to_owned());
+    }
+    names.join(&labels.list_separator)
+}
+
+/// `phrase` without its asides, and a path without its folders.
+fn gist(phrase: &str) -> &str {
+    let phrase = phrase.trim_start_matches(|c: char| !c.is_alphanumeric() && !"「『\"`[(".contains(c));
+    let end = [" (", "（", " — "].iter().filter_map(|aside| phrase.find(aside)).min().filter(|&end| end >= 6);
+    let phrase = &phrase[..end.unwrap_or(phrase.len())];
+    if phrase.contains(' ') { phrase } else { paths::file_name(phrase.trim_end_matches(['/', '`'])) }
 }
 
 /// What each entry or block opens with: its link's title, its bold words or its first clause.
@@ -100,7 +115,8 @@ fn keywords(draft: &Draft, note: &Note, phrases: &[&str], title: &str, room: usi
     let mut chosen: Vec<(usize, &str)> = Vec::new();
     let mut used = 2;
     for (word, phrases) in found {
-        let is_new = phrases.iter().filter(|&&phrase| !is_covered[phrase]).count() * 2 > phrases.len();
+        let is_new = word.len() > 3 || word.contains(char::is_uppercase);
+        let is_new = is_new && phrases.iter().filter(|&&phrase| !is_covered[phrase]).count() * 2 > phrases.len();
         if is_new && used + text::units(word) + 2 <= room && quotable(draft, word, LONGEST_SUBJECT).is_some() {
             used += text::units(word) + 2;
             phrases.iter().for_each(|&phrase| is_covered[phrase] = true);

@@ -15,6 +15,8 @@ use crate::text::{self, range_in, sentences};
 const ALIGNED: f32 = 0.5;
 /// Past this many pairs of unmatched sentences, two notes are plainly not copies.
 const MOST_COMPARISONS: usize = 40_000;
+/// With fewer words, a body is a stub, and its name is all that it says.
+const FEWEST_WORDS: usize = 6;
 
 pub struct Unit {
     pub range: Range<usize>,
@@ -181,15 +183,22 @@ impl<'a> Alignment<'a> {
     pub fn verdict(&self) -> Verdict {
         let (ours, theirs) = (self.ours.shared(), self.theirs.shared());
         let close = |(ours, theirs, relation): &(&Unit, &Unit, Relation)| {
+            let differing =
+                ours.sentence.beyond(&theirs.sentence).chain(theirs.sentence.beyond(&ours.sentence)).count();
             *relation == Relation::Disagrees
-                && ours.sentence.overlap(&theirs.sentence) >= 0.6
+                && differing <= 4
+                && differing < ours.sentence.len()
                 && !self.ours.tells_the_reason(ours)
         };
         let disagreements: Vec<_> = self.pairs().filter(close).collect();
-        if self.labels_contrast() && ours.max(theirs) >= 0.3 || disagreements.len() > 3 {
+        let is_stub = |side: &Side| side.units.iter().map(|unit| unit.sentence.len()).sum::<usize>() < FEWEST_WORDS;
+        if is_stub(&self.ours) && is_stub(&self.theirs)
+            || self.labels_contrast() && ours.max(theirs) >= 0.3
+            || disagreements.len() > 3
+        {
             return Verdict::Siblings;
         }
-        if let Some((ours, theirs, _)) = disagreements.first() {
+        if let Some((ours, theirs, _)) = disagreements.first().filter(|_| self.are_on_one_subject()) {
             return Verdict::Conflict(ours.range.clone(), theirs.range.clone());
         }
         // Two tellings of what happened are both kept. Two wordings of a rule may be two rules.
@@ -197,7 +206,12 @@ impl<'a> Alignment<'a> {
             ours.is_echoed() || (relation == Relation::Reworded && self.ours.tells_the_reason(ours))
         };
         let retold = self.pairs().filter(|(ours, ..)| !ours.is_echoed()).count();
-        let (least, most) = if retold > 0 { (0.3, 0.45) } else { (0.4, 0.6) };
+        let (least, most) = match retold {
+            // A checklist may quote a rule that has a note of its own.
+            _ if self.ours.note.kind != self.theirs.note.kind => (0.75, 0.75),
+            0 => (0.4, 0.6),
+            _ => (0.3, 0.45),
+        };
         let opens_alike = [&self.ours, &self.theirs].iter().any(|side| side.units.first().is_some_and(Unit::is_echoed));
         let is_same = self.is_complete
             && opens_alike
@@ -205,6 +219,20 @@ impl<'a> Alignment<'a> {
             && ours.min(theirs) >= least
             && ours.max(theirs) >= most;
         if is_same { Verdict::Same } else { Verdict::Reworded }
+    }
+
+    /// Two long notes may share a line of boilerplate, and differ in it.
+    fn are_on_one_subject(&self) -> bool {
+        let is_mostly_aligned =
+            |side: &Side| side.units.iter().filter(|unit| unit.partner.is_some()).count() * 3 >= side.units.len() * 2;
+        let descriptions = self.ours.note.get("description").zip(self.theirs.note.get("description"));
+        let opens_alike =
+            self.ours.units.first().and_then(|unit| unit.partner).is_some_and(|(partner, _)| partner == 0)
+                && self.ours.units.len().max(self.theirs.units.len()) <= 12;
+        opens_alike
+            || is_mostly_aligned(&self.ours)
+            || is_mostly_aligned(&self.theirs)
+            || descriptions.is_some_and(|(a, b)| Sentence::of_prose(&a).overlap(&Sentence::of_prose(&b)) >= ALIGNED)
     }
 
     /// Whether the descriptions or titles are one phrase with another subject put in: "Hive: orchard", "Hive: meadow".

@@ -89,9 +89,9 @@ fn merge_pairs(draft: &mut Draft, topics: &[Arc<Note>], pairs: &[Pair]) {
             Some(Verdict::Conflict(ours, theirs)) if pair.is_outstanding => {
                 let day = |note: &Note| draft.evidence.last_touched(note);
                 let message = format!(
-                    "({}) and {} ({}) are on one subject, but disagree; correct or archive one",
-                    day(a),
+                    "disagrees with {} (last edited {} and {}); correct or archive one",
                     b.path,
+                    day(a),
                     day(b)
                 );
                 let older = if day(b) < day(a) { b } else { a };

@@ -139,6 +139,7 @@ impl Sentence {
         {
             self.words.push((text::hash(word), Weight::Fact));
         } else {
+            self.words.pop_if(|last| lower.ends_with("ing") && MERGE_WORDS.gerund_openers.contains(&last.0));
             let is_name = word.chars().skip(usize::from(opens_clause)).any(char::is_uppercase);
             lower
                 .trim_end_matches("'s")
@@ -260,6 +261,9 @@ mod tests {
             ("Just store the logs in `tmp`.", "**Keep** logs in tmp", Same),
             ("Run the linter.", "Run the linter and the formatter.", TheirsAdds),
             ("Run the linter.", "Run the linter only on release branches.", Reworded),
+            ("Round only when printing.", "Round only to print.", Same),
+            ("Deploy the site.", "Deploy the site when asked.", Reworded),
+            ("Copy it to staging.", "Copy it from staging.", Reworded),
             ("Use pnpm in CI.", "Don't use pnpm in CI.", Disagrees),
             ("The limit is 3.", "The limit is 5.", Disagrees),
             ("Retry when n < 3", "Retry when n > 3", Disagrees),

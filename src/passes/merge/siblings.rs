@@ -8,6 +8,7 @@ use crate::lexicon::merge::MERGE_WORDS;
 use crate::memory::graph::Graph;
 use crate::memory::note::Note;
 use crate::memory::paths;
+use crate::text::words;
 
 pub fn are_kept_apart(graph: &Graph, layout: Layout, a: &Note, b: &Note) -> bool {
     let (ours, theirs) = (counters(layout, a), counters(layout, b));
@@ -67,9 +68,23 @@ pub fn best_first<'a>(graph: &Graph, layout: Layout, a: &'a Note, b: &'a Note) -
         let is_generated =
             name_parts(note).any(is_hash) || (!layout.describe().names_carry_last_edit && Day::find(stem).is_some());
         let is_indexed = graph.index.zip(graph.find(&note.path)).is_some_and(|(index, id)| graph.links_to(index, id));
+        let mut said = rustc_hash::FxHashSet::default();
+        words::terms(&note.text[note.front.body..], |term| _ = said.insert(term));
+        words::terms(&note.get("description").unwrap_or_default(), |term| _ = said.insert(term));
+        let mut is_apt = true;
+        words::terms(paths::subject(&note.path), |term| is_apt &= said.contains(&term));
         let is_done = paths::folders(&note.path).any(|folder| folder == "done");
         let role = (!note.is_removable(), !is_done, note.is_standing(), note.front.body > 0);
-        (role, !is_derived, !is_marked_copy, !is_generated, is_indexed, note.body().len(), Reverse(note.path.as_str()))
+        (
+            role,
+            !is_derived,
+            !is_marked_copy,
+            !is_generated,
+            is_indexed,
+            is_apt,
+            note.body().len(),
+            Reverse(note.path.as_str()),
+        )
     };
     if merit(a, b) >= merit(b, a) { (a, b) } else { (b, a) }
 }
