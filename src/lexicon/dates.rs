@@ -68,6 +68,21 @@ pub enum Reach {
     NeedsEvent,
     /// Counted, and pointing ahead.
     CountedAhead,
+    /// All that do not need an event.
+    Plain,
+    Past,
+    Future,
+}
+
+/// The sort of note that a sentence stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Genre {
+    /// A `feedback` or `reference` note, which is meant to hold on any day.
+    Timeless,
+    /// A file that is named for its day.
+    Diary,
+    Other,
 }
 
 /// Something in a sentence that tells whether its phrase points at one particular time.
@@ -78,6 +93,9 @@ pub struct Cue {
     pub verdict: Verdict,
     #[serde(default)]
     pub phrases: Reach,
+    /// If given, the only sort of note in which the cue holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notes: Option<Genre>,
     pub patterns: Pattern,
     #[serde(default)]
     pub unless: Pattern,

@@ -52,12 +52,15 @@ pub fn run(draft: &mut Draft) {
     let labels = index::labels(Language::of(sample.body()));
     for (month, logs) in &mut months {
         logs.sort_by_key(|(day, _)| *day);
-        extend(
-            draft,
-            &pointer::own_path(draft, &format!("{folder}{month}.md"), Made::Digest),
-            &labels.digest.replace("{month}", month),
-            logs,
-        );
+        // A numbered `2026-10-10.md` would pass for a daily note, which OpenClaw may promote.
+        let plain = format!("{folder}{month}.md");
+        let is_usable = pointer::own_path(draft, &plain, Made::Digest) == plain;
+        let path = if is_usable {
+            plain
+        } else {
+            pointer::own_path(draft, &format!("{folder}{month}-digest.md"), Made::Digest)
+        };
+        extend(draft, &path, &labels.digest.replace("{month}", month), logs);
     }
     if draft.memory.layout.describe().style != IndexStyle::Profile {
         list(draft, folder, labels);

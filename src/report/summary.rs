@@ -140,17 +140,18 @@ pub fn next_step(report: &Report, apply_command: &str) -> String {
             run.unwrap_or_default(),
             paint(BOLD, format!("dream undo {}", paths.directory()))
         ),
-        Status::HandedOver(patch) => format!(
-            "{extent}. dream made none of them: after an outside edit, OpenClaw can stop loading MEMORY.md for good.\n\
-             Ask the agent to apply the patch with its own file tools, not with a shell:\n  {}",
-            paint(
-                BOLD,
-                format!(
-                    "Apply {} to the workspace with your read, edit and write tools, then delete it.",
-                    patch.strip_prefix(&report.root).unwrap_or(patch).display()
-                )
+        Status::HandedOver(patch) => {
+            let request = format!(
+                "Read {} and make its changes with edit, write or apply_patch (in its own format), never with exec or git. \
+                 Move and delete files with apply_patch, then delete the patch.",
+                patch.strip_prefix(&report.root).unwrap_or(patch).display()
+            );
+            format!(
+                "{extent}. dream made none of them: after an outside edit, OpenClaw can stop loading MEMORY.md for good.\n\
+                 Unless you have edited MEMORY.md by hand since the agent last wrote it, have the agent use its own file tools:\n  {}",
+                paint(BOLD, request)
             )
-        ),
+        }
     };
     format!("{}{line}\n", if report.after.is_some() { "\n" } else { "" })
 }

@@ -6,11 +6,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::mention::{self, Mention};
 use crate::evidence::dating;
-use crate::lexicon::dates::{DateWords, Phrase, Reach, Unit, Verdict};
+use crate::host::layout::{Role, opens_with_date};
+use crate::lexicon::dates::{Cue, DateWords, Genre, Phrase, Reach, Unit, Verdict};
 use crate::lexicon::{Language, Lexicon};
 use crate::markdown::links::{self, Form};
 use crate::markdown::prose::{self, Passage};
-use crate::memory::note::Note;
+use crate::memory::note::{Kind, Note};
+use crate::memory::paths;
 use crate::text::{self, range_in, sentences};
 
 /// How much of a sentence, on either side of the phrase, the cues see.
@@ -27,6 +29,7 @@ pub struct Judged {
 /// A passage, taken apart once for all its phrases. Positions are in the whole text.
 struct Setting<'a> {
     text: &'a str,
+    genre: Genre,
     passage: Passage,
     sentences: Vec<Range<usize>>,
     /// Quotations, code, and links' targets.
@@ -44,13 +47,18 @@ pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
         .front
         .field(&note.text, "description")
         .map(|field| Passage { range: field.inner(&note.text), is_heading: false });
+    let genre = match note.kind {
+        _ if note.role == Role::Log || opens_with_date(paths::stem(&note.path)) => Genre::Diary,
+        Kind::Feedback | Kind::Reference => Genre::Timeless,
+        _ => Genre::Other,
+    };
     let mut judged = Vec::new();
     for passage in description.into_iter().chain(prose::passages(&note.text, note.front.body)) {
         while mentions.next_if(|mention| mention.range.start < passage.range.start).is_some() {}
         let within: Vec<Mention> =
             std::iter::from_fn(|| mentions.next_if(|mention| mention.range.end <= passage.range.end)).collect();
         if !within.is_empty() {
-            let setting = Setting::new(&note.text, passage);
+            let setting = Setting::new(&note.text, genre, passage);
             judged.extend(within.into_iter().filter_map(|mention| setting.judge(lexicon, mention)));
         }
     }
@@ -62,7 +70,7 @@ pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
 pub fn line<'a>(lexicon: &'a Lexicon, line: &'a str) -> impl Iterator<Item = Verdict> + 'a {
     mention::find(lexicon, line).into_iter().filter_map(move |mention| {
         let is_datable = !matches!(mention.phrase(lexicon.dates(mention.language)).unit, Unit::Vague | Unit::Ambiguous);
-        Setting::new(line, Passage { range: 0..line.len(), is_heading: false })
+        Setting::new(line, Genre::Other, Passage { range: 0..line.len(), is_heading: false })
             .judge(lexicon, mention)
             .filter(|_| is_datable)
             .map(|phrase| phrase.verdict)
@@ -70,7 +78,7 @@ pub fn line<'a>(lexicon: &'a Lexicon, line: &'a str) -> impl Iterator<Item = Ver
 }
 
 impl<'a> Setting<'a> {
-    fn new(text: &'a str, passage: Passage) -> Self {
+    fn new(text: &'a str, genre: Genre, passage: Passage) -> Self {
         let source = &text[passage.range.clone()];
         let shift = |range: Range<usize>| passage.range.start + range.start..passage.range.start + range.end;
         let mut verbatim = prose::quotations(source);
@@ -89,6 +97,7 @@ impl<'a> Setting<'a> {
         let verbatim = text::coalesce(verbatim.into_iter().map(shift).collect());
         Self {
             text,
+            genre,
             sentences: sentences::split(source).map(|sentence| range_in(text, sentence)).collect(),
             passage,
             verbatim,
@@ -123,7 +132,7 @@ impl<'a> Setting<'a> {
             .filter(|label| label.len() < 28 && sentence.start >= self.passage.range.start + label.len());
         let label = label.map(|label| self.plain(range_in(self.text, label)) + " ").unwrap_or_default();
         let context = format!("{}{label}{before}¤{after}", if self.passage.is_heading { "# " } else { "" });
-        let verdict = apply_cues(words, phrase, &context);
+        let verdict = apply_cues(words, phrase, self.genre, &context);
         (verdict != Verdict::Keep).then_some(Judged { mention, sentence, verdict })
     }
 
@@ -170,8 +179,14 @@ impl<'a> Setting<'a> {
         let opens_clause = !before.trim_end().ends_with(|c: char| c.is_ascii_alphanumeric() || ",/".contains(c));
         let opens_with_weekday =
             phrase.split(' ').next().is_some_and(|word| word.ends_with("day") && phrase.contains(" week"));
-        (!opens_clause && !opens_with_weekday)
-            || (!self.passage.is_heading && (is_followed || phrase.split(' ').skip(1).any(is_capitalised)))
+        // A heading or a label may be in title case: "Work Completed Today".
+        let previous = self.text[..range.start]
+            .strip_suffix(' ')
+            .and_then(|rest| rest.rsplit(|c: char| !c.is_ascii_alphabetic()).next());
+        let is_title =
+            self.passage.is_heading || previous.is_some_and(|word| is_capitalised(word) && word.ends_with("ed"));
+        !is_title
+            && ((!opens_clause && !opens_with_weekday) || is_followed || phrase.split(' ').skip(1).any(is_capitalised))
     }
 
     /// Japanese does not run to this many kanji without kana.
@@ -189,15 +204,19 @@ fn has_date_after(after: &str) -> bool {
     aside.is_some_and(|aside| aside.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4))
 }
 
-fn apply_cues(words: &DateWords, phrase: &Phrase, context: &str) -> Verdict {
+fn apply_cues(words: &DateWords, phrase: &Phrase, genre: Genre, context: &str) -> Verdict {
     let reaches = |reach: Reach| match reach {
         Reach::All => true,
         Reach::Counted => phrase.counted,
+        Reach::Plain => !phrase.needs_event,
+        Reach::Past => phrase.offset < 0,
+        Reach::Future => phrase.offset > 0,
         Reach::NeedsEvent => phrase.needs_event,
         Reach::CountedAhead => phrase.counted && phrase.offset > 0,
     };
-    let cues = || words.file.cue.iter().filter(|cue| reaches(cue.phrases));
-    let holds = |cue: &&crate::lexicon::dates::Cue| cue.patterns.is_match(context) && !cue.unless.is_match(context);
+    let cues =
+        || words.file.cue.iter().filter(|cue| reaches(cue.phrases) && cue.notes.is_none_or(|notes| notes == genre));
+    let holds = |cue: &&Cue| cue.patterns.is_match(context) && !cue.unless.is_match(context);
     // Most of these have no sign of an event, and then no other cue need be compiled.
     if phrase.needs_event && !cues().filter(|cue| cue.verdict == Verdict::Rewrite).any(|cue| holds(&cue)) {
         return Verdict::Keep;

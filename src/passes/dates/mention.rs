@@ -56,10 +56,13 @@ fn stands_alone(text: &str, range: &Range<usize>) -> bool {
     let (before, word, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     if !word.is_ascii() {
-        // A kana spelling can end any word: できょうみ.
+        // A kana spelling can end any word (できょうみ), and 本 after a number is a counter.
         let is_kana = word.starts_with(crate::text::is_hiragana);
         let joins = |c: char| {
-            is_kanji(c) || "/_#=".contains(c) || (is_kana && crate::text::is_hiragana(c) && !"はがもをにの".contains(c))
+            is_kanji(c)
+                || (c.is_numeric() && word.starts_with('本'))
+                || "/_#=".contains(c)
+                || (is_kana && crate::text::is_hiragana(c) && !"はがもを".contains(c))
         };
         return !before.ends_with(joins) && !after.starts_with(['/', '_', '=']);
     }

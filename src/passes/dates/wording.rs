@@ -33,7 +33,10 @@ pub fn word(words: &DateWords, text: &str, mention: &Mention, when: When, keep_w
         Some(template.as_ref()?.replace("{when}", &date))
     });
     match replacement {
-        Some(replacement) => Splice::new(range.start..end, in_case_of(&text[range], replacement)),
+        Some(replacement) => Splice::new(
+            range.start..end,
+            in_case_of(&text[range], mention.weekday.is_some() && !opens_clause(before), replacement),
+        ),
         // A possessive stays with its word.
         None => Splice::insert(if after.starts_with(['\'', '’']) { end } else { range.end }, aside(when, forms)),
     }
@@ -43,7 +46,7 @@ pub fn word(words: &DateWords, text: &str, mention: &Mention, when: When, keep_w
 fn fits(wording: &Wording, before: &str, after: &str) -> Option<usize> {
     let before = before.trim_end_matches([' ', '*', '_']).to_lowercase();
     let ends_with = |word: &String| match before.strip_suffix(word.as_str()) {
-        _ if word == EDGE => before.is_empty() || before.ends_with(['\n', '#', '-', '|', ':', '(']),
+        _ if word == EDGE => opens_clause(&before),
         _ if word == DIGIT => before.ends_with(|c: char| c.is_ascii_digit()),
         rest => rest.is_some_and(|rest| !(word.is_ascii() && rest.ends_with(|c: char| c.is_ascii_alphanumeric()))),
     };
@@ -60,6 +63,10 @@ fn fits(wording: &Wording, before: &str, after: &str) -> Option<usize> {
     }
     let following = if wording.before.is_empty() { 0 } else { wording.before.iter().find(starts_with)?.len() };
     Some(if wording.joins { following } else { 0 })
+}
+
+fn opens_clause(before: &str) -> bool {
+    before.trim_end_matches([' ', '*', '_']).chars().next_back().is_none_or(|last| "\n#-|:(.".contains(last))
 }
 
 fn date(period: Period, week: &str, forms: &Forms) -> String {
@@ -82,9 +89,10 @@ fn aside(when: When, forms: &Forms) -> String {
     forms.aside.replace("{when}", &inner)
 }
 
-/// A capital that opened a sentence stays. Capitals for emphasis do not.
-fn in_case_of(original: &str, mut replacement: String) -> String {
-    if original.starts_with(|c: char| c.is_ascii_uppercase())
+/// A capital that opened a sentence stays. That of a name, or capitals for emphasis, do not.
+fn in_case_of(original: &str, is_name: bool, mut replacement: String) -> String {
+    if !is_name
+        && original.starts_with(|c: char| c.is_ascii_uppercase())
         && original.contains(|c: char| c.is_ascii_lowercase())
         && let Some(first) = replacement.get_mut(..1)
     {

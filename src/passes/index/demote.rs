@@ -11,7 +11,7 @@ use crate::host::budget::Size;
 use crate::host::layout::IndexStyle;
 use crate::lexicon::index::shows;
 use crate::markdown::outline::Kind as BlockKind;
-use crate::memory::entries::{self, Entry, Shape};
+use crate::memory::entries::{self, Entry};
 use crate::memory::note::{Kind, Made};
 use crate::memory::paths;
 use crate::outcome::{Change, Rule};
@@ -83,10 +83,15 @@ fn value(draft: &Draft, view: &View, entry: &Entry, owners: &FxHashSet<String>) 
         - age as f64 * 1e-4
         + worth(note.pinned, 10.0)
         + worth(note.kind == Kind::User, 2.0)
-        + worth(note.made == Some(Made::Topic), 1.5)
+        + worth(note.made == Some(Made::Topic) && !is_passing(&view.name(entry)), 1.5)
         + worth(note.kind == Kind::Reference, 0.1)
         - worth(note.made.is_none() && !owners.contains(paths::stem(&note.path)), 0.8)
         - worth(is_finished, 5.0)
+}
+
+/// Whether a title is that of one day's work, rather than of a subject that will come up again.
+fn is_passing(title: &str) -> bool {
+    crate::calendar::Day::find(title).is_some()
 }
 
 pub fn demote(draft: &mut Draft, view: &View, tier: Tier, outlook: Outlook) {
@@ -95,6 +100,7 @@ pub fn demote(draft: &mut Draft, view: &View, tier: Tier, outlook: Outlook) {
     let candidates = ranked(draft, view, tier);
     let mut per_section: FxHashMap<usize, usize> = FxHashMap::default();
     candidates.iter().for_each(|entry| *per_section.entry(view.section_of(entry)).or_default() += 1);
+    let most_shelves = view.target.lines.map_or(MOST_SHELVES, |lines| MOST_SHELVES.min(lines / MOST_SHELVES));
     let existing = view.graph.listings().count();
     let mut shelves = Shelves::new();
     let mut places: FxHashMap<(usize, Kind), String> = FxHashMap::default();
@@ -105,7 +111,9 @@ pub fn demote(draft: &mut Draft, view: &View, tier: Tier, outlook: Outlook) {
         }
         let (section, kind) = (view.section_of(entry), view.note_of(entry).map_or(Kind::Other, |note| note.kind));
         let path = places.entry((section, kind)).or_insert_with(|| {
-            let has_room = per_section[&section] >= BIG_SECTION && existing + shelves.len() < MOST_SHELVES;
+            let has_room = per_section[&section] >= BIG_SECTION
+                && existing + shelves.len() < most_shelves
+                && !is_passing(view.title(section));
             let (path, shelf) = choose(draft, view, section, kind, has_room, &shelves);
             shelves.entry(path.clone()).or_insert(shelf);
             path
@@ -121,8 +129,8 @@ pub fn demote(draft: &mut Draft, view: &View, tier: Tier, outlook: Outlook) {
         size = size - view.cost(entry, outlook);
         let gone = gone.entry(section).or_default();
         *gone += 1;
-        if shelf.section.is_none() && *gone + 1 == outline.subtree(section).len() {
-            size = size - view.size_of(&outline.blocks[outline.sections[section].blocks.start].range) - Size::of("\n");
+        if shelf.section.is_none() && !outline.is_top(section) && *gone + 1 == outline.subtree(section).len() {
+            size = size - view.heading_cost(section);
         }
     }
     apply(draft, view, shelves);
@@ -233,29 +241,19 @@ fn apply(draft: &mut Draft, view: &View, mut shelves: Shelves) {
         )
     };
     note = note.spliced(new_pointers.iter().rev().map(placed).collect());
-    // Headings and table heads that have lost all their entries went along with them.
-    let drained: BTreeSet<usize> = leaving
+    // Table heads and headings that have lost all their entries went along with them.
+    let heads: FxHashSet<&str> = leaving
         .iter()
-        .map(|entry| view.section_of(entry))
-        .filter(|&section| !outline.is_top(section) && section <= last)
+        .filter_map(|entry| shelf::table_head(view, entry.block))
+        .map(|head| &index.text[outline.blocks[head].range.clone()])
         .collect();
-    let had_rows =
-        leaving.iter().any(|entry| entry.shape == Shape::Block && outline.blocks[entry.block].kind == BlockKind::Row);
-    let left = note.outline();
-    let is_empty = |at: usize| match left.blocks[at].kind {
-        BlockKind::Heading => {
-            drained.contains(&left.blocks[at].section) && left.subtree(left.blocks[at].section).len() == 1
-        }
-        BlockKind::TableHead => {
-            had_rows
-                && left.blocks.get(at + 1).is_none_or(|next| next.kind != BlockKind::Row)
-                && shelves.keys().any(|path| {
-                    draft.memory.notes[path.as_str()].text.contains(note.text[left.blocks[at].range.clone()].trim_end())
-                })
-        }
-        _ => false,
+    let blocks = &note.outline().blocks;
+    let is_bare_head = |&at: &usize| {
+        heads.contains(&note.text[blocks[at].range.clone()])
+            && blocks.get(at + 1).is_none_or(|next| next.kind != BlockKind::Row)
     };
-    let empty: Vec<_> =
-        (0..left.blocks.len()).filter(|&at| is_empty(at)).map(|at| left.blocks[at].range.clone()).collect();
-    draft.put(pack::repacked(note.spliced(remove_lines(&note.text, &empty))));
+    let bare_heads: Vec<_> = (0..blocks.len()).filter(is_bare_head).map(|at| blocks[at].range.clone()).collect();
+    note = note.spliced(remove_lines(&note.text, &bare_heads));
+    let drained: BTreeSet<usize> = leaving.iter().map(|entry| view.section_of(entry)).collect();
+    draft.put(pack::repacked(place::without_empty_headings(&note, |section| drained.contains(&section))));
 }

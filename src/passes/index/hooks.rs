@@ -91,6 +91,9 @@ pub fn shorten(draft: &mut Draft, view: &View) {
         .filter(|entry| shortened(&view.index, entry, SHORTEST).is_some() && draft.accepts(&change(entry)))
         .collect();
     let start = view.size(Outlook::AsItIs) + shelf::details_cost(view);
+    // Only entries of several lines can save lines, and the later steps save those that they cannot.
+    let saved_lines: usize = long.iter().map(|entry| view.size_of(&entry.range).lines - 1).sum();
+    let start = Size { lines: start.lines.min(view.target.lines.unwrap_or(0) + saved_lines), ..start };
     let cuts =
         |limit: usize| long.iter().filter_map(move |entry| Some((*entry, shortened(&view.index, entry, limit)?)));
     let after = |size: Size, (entry, line): &(&Entry, String)| size + Size::of(line) - view.size_of(&entry.range);

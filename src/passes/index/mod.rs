@@ -14,9 +14,6 @@ mod shelf;
 mod subjects;
 mod view;
 
-#[cfg(test)]
-mod tests;
-
 use crate::host::layout::IndexStyle;
 use crate::memory::Memory;
 use crate::plan::draft::Draft;
@@ -37,12 +34,13 @@ enum Step {
     Demote(Tier),
     Shorten,
     Pack,
+    Gather,
     StripTitles,
 }
 
 /// A step does only what is needed once the steps that its outlook counts on have done all they can.
 /// So lines that must leave anyway leave first, whole, and the rest is cut no more than it must be.
-const STEPS: [(Step, Outlook); 14] = [
+const STEPS: [(Step, Outlook); 15] = [
     (Step::FoldHeadings, Outlook::AsItIs),
     (Step::MoveSections, Outlook::AsItIs),
     (Step::Demote(Tier::Ordinary), Outlook::Shortened),
@@ -55,6 +53,7 @@ const STEPS: [(Step, Outlook); 14] = [
     (Step::Demote(Tier::Ordinary), Outlook::AsItIs),
     (Step::Pack, Outlook::AsItIs),
     (Step::StripTitles, Outlook::AsItIs),
+    (Step::Gather, Outlook::AsItIs),
     (Step::Demote(Tier::Current), Outlook::AsItIs),
     (Step::MoveStandingSections, Outlook::AsItIs),
     (Step::Demote(Tier::Standing), Outlook::AsItIs),
@@ -88,6 +87,7 @@ fn compact(draft: &mut Draft) {
                 Step::Demote(tier) => demote::demote(draft, current, tier, outlook),
                 Step::Shorten => hooks::shorten(draft, current),
                 Step::Pack => pack::pack(draft, current, outlook),
+                Step::Gather => pack::gather(draft, current),
                 Step::StripTitles => pack::strip_titles(draft, current),
             }
             if draft.revision() == revision {

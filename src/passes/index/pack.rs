@@ -35,25 +35,26 @@ fn link_of<'a>(view: &'a View, entry: &Entry) -> &'a str {
     &view.index.text[view.index.links()[entry.links.start].range.clone()]
 }
 
+fn change(view: &View, entry: &Entry, what: &str) -> Change {
+    let message = format!("\"{}\" packed: {what}", view.name(entry));
+    Change::new(Rule::Pack, &view.index.path, &format!("{what}{}", &view.index.text[entry.range.clone()]), message)
+}
+
+fn standing<'a>(draft: &Draft, view: &'a View) -> Vec<&'a Entry> {
+    let mut entries = demote::ranked(draft, view, Tier::Standing);
+    entries.retain(|entry| !link_of(view, entry).contains('\n'));
+    entries
+}
+
+/// Packs links within their own sections.
 pub fn pack(draft: &mut Draft, view: &View, outlook: Outlook) {
-    let (index, outline) = (&view.index, view.index.outline());
+    const WHAT: &str = "only its link stays";
     let mut size = view.size(outlook) + shelf::details_cost(view);
     let mut sections: BTreeMap<usize, Vec<&Entry>> = BTreeMap::new();
     let has_packed: FxHashSet<usize> =
         view.pointers().filter(|entry| entry.shape == Shape::Packed).map(|entry| view.section_of(entry)).collect();
-    let change = |entry: &Entry| {
-        Change::new(
-            Rule::Pack,
-            &index.path,
-            &index.text[entry.range.clone()],
-            format!("\"{}\" packed: only its link stays", view.name(entry)),
-        )
-    };
-    for entry in demote::ranked(draft, view, Tier::Standing)
-        .into_iter()
-        .filter(|entry| entry.shape == Shape::Block && !link_of(view, entry).contains('\n'))
-    {
-        if !view.fits(size) && draft.accepts(&change(entry)) {
+    for entry in standing(draft, view).into_iter().filter(|entry| entry.shape == Shape::Block) {
+        if !view.fits(size) && draft.accepts(&change(view, entry, WHAT)) {
             let packed = sections.entry(view.section_of(entry)).or_default();
             let lines = usize::from(packed.len().is_multiple_of(LINKS_PER_LINE));
             size = size + Size { lines, ..Size::of(link_of(view, entry)) + Size::of(PACK_SEPARATOR) }
@@ -63,32 +64,60 @@ pub fn pack(draft: &mut Draft, view: &View, outlook: Outlook) {
     }
     // One link with no other to share a line with gains only if it has a hook to lose.
     sections.retain(|section, packed| {
-        packed.len() > 1 || has_packed.contains(section) || !packed[0].hook(index).is_empty()
+        packed.len() > 1 || has_packed.contains(section) || !packed[0].hook(&view.index).is_empty()
     });
-    if sections.is_empty() || !shelf::may_keep_details(draft, view) {
-        return;
-    }
-    let mut leaving: Vec<&Entry> = sections.values().flatten().copied().collect();
-    leaving.sort_by_key(|entry| entry.range.start);
-    leaving.iter().for_each(|entry| draft.record(change(entry).replacing(index, &entry.range, link_of(view, entry))));
-    let says_more = |entry: &&&Entry| entry.as_lines(index) != format!("- {}\n", link_of(view, entry));
-    let mut splices = Vec::from_iter(shelf::keep_details(
-        draft,
-        view,
-        leaving.iter().filter(says_more).map(|entry| shelf::Item::of(view, entry)).collect(),
-    ));
-    splices.extend(entries::removal(index, &leaving));
-    let trimmed = index.spliced(splices);
-    let lines_for = |(section, packed): (&usize, &mut Vec<&Entry>)| {
-        packed.sort_by_key(|entry| entry.range.start);
-        let section = (*section).min(trimmed.outline().sections.len() - 1).min(outline.sections.len() - 1);
-        place::in_section(
-            &trimmed,
-            section,
-            &packed_lines(&packed.iter().map(|entry| link_of(view, entry)).collect::<Vec<_>>()),
-        )
+    let says_more = |entry: &Entry| entry.as_lines(&view.index) != format!("- {}\n", link_of(view, entry));
+    let Some(trimmed) = take_out(draft, view, &mut sections, WHAT, says_more) else { return };
+    let last = trimmed.outline().sections.len() - 1;
+    let lines_for = |(section, packed): (&usize, &Vec<&Entry>)| {
+        place::in_section(&trimmed, last.min(*section), &lines_of(view, packed))
     };
-    draft.put(repacked(trimmed.spliced(sections.iter_mut().map(lines_for).collect())));
+    draft.put(repacked(trimmed.spliced(sections.iter().map(lines_for).collect())));
+}
+
+/// Packs links from many small sections under one heading, where the headings are what fills the index.
+pub fn gather(draft: &mut Draft, view: &View) {
+    const WHAT: &str = "its link joins the other standing rules";
+    let mut sections: BTreeMap<usize, Vec<&Entry>> = BTreeMap::new();
+    standing(draft, view).into_iter().for_each(|entry| sections.entry(view.section_of(entry)).or_default().push(entry));
+    let mut size = view.size(Outlook::AsItIs) + shelf::details_cost(view) + Size::of("\n## \n\n");
+    sections.retain(|&section, entries| {
+        let is_taken = !view.fits(size)
+            && view.holds_only_standing(section)
+            && entries.iter().all(|entry| draft.accepts(&change(view, entry, WHAT)));
+        size = if is_taken { size - view.heading_cost(section) } else { size };
+        is_taken
+    });
+    let Some(trimmed) = take_out(draft, view, &mut sections, WHAT, |_| true) else { return };
+    let trimmed = place::without_empty_headings(&trimmed, |section| sections.contains_key(&section));
+    let lines = lines_of(view, &sections.into_values().flatten().collect::<Vec<_>>());
+    draft.put(repacked(trimmed.spliced(vec![place::under(&trimmed, &view.labels.feedback, &lines)])));
+}
+
+fn lines_of(view: &View, entries: &[&Entry]) -> String {
+    packed_lines(&entries.iter().map(|entry| link_of(view, entry)).collect::<Vec<_>>())
+}
+
+/// The index without the entries of `sections`. Those that `need_keeping` are kept in full.
+fn take_out(
+    draft: &mut Draft,
+    view: &View,
+    sections: &mut BTreeMap<usize, Vec<&Entry>>,
+    what: &str,
+    need_keeping: impl Fn(&Entry) -> bool,
+) -> Option<Note> {
+    if sections.is_empty() || !shelf::may_keep_details(draft, view) {
+        return None;
+    }
+    sections.values_mut().for_each(|entries| entries.sort_by_key(|entry| entry.range.start));
+    let leaving: Vec<&Entry> = sections.values().flatten().copied().collect();
+    leaving.iter().for_each(|entry| {
+        draft.record(change(view, entry, what).replacing(&view.index, &entry.range, link_of(view, entry)))
+    });
+    let kept = leaving.iter().filter(|entry| need_keeping(entry)).map(|entry| shelf::Item::of(view, entry));
+    let mut splices = Vec::from_iter(shelf::keep_details(draft, view, kept.collect()));
+    splices.extend(entries::removal(&view.index, &leaving));
+    Some(view.index.spliced(splices))
 }
 
 /// `note` with the packed links of each section on as few lines as hold them.
@@ -128,6 +157,8 @@ pub fn repacked(note: Note) -> Note {
 pub fn strip_titles(draft: &mut Draft, view: &View) {
     let index = &view.index;
     let mut size = view.size(Outlook::AsItIs) + shelf::details_cost(view);
+    // Titles cost no lines.
+    size.lines = 0;
     if !shelf::may_keep_details(draft, view) {
         return;
     }
@@ -143,12 +174,7 @@ pub fn strip_titles(draft: &mut Draft, view: &View) {
         else {
             continue;
         };
-        let change = Change::new(
-            Rule::Pack,
-            &index.path,
-            link_of(view, entry),
-            format!("\"{}\" packed: only its file name stays", view.name(entry)),
-        );
+        let change = change(view, entry, "only its file name stays");
         if draft.accepts(&change) {
             draft.record(change.replacing(index, &entry.range, path));
             size = size + Size::of(path) - view.size_of(&entry.range);

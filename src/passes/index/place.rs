@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::markdown::outline::Kind;
 use crate::memory::note::Note;
-use crate::text::splice::{Splice, is_blank};
+use crate::text::splice::{Splice, is_blank, remove_lines};
 
 /// `lines` after a block, set off by blank lines unless they go on with its list or table.
 pub fn after_block(note: &Note, block: usize, lines: &str) -> Splice {
@@ -62,4 +62,15 @@ pub fn under(note: &Note, title: &str, lines: &str) -> Splice {
 pub fn apart(note: &Note, title: &str, lines: &str) -> Splice {
     let outline = note.outline();
     under(note, if (0..outline.sections.len()).all(|section| outline.is_top(section)) { "" } else { title }, lines)
+}
+
+/// `note` without the headings that have nothing under them, among the sections that were `drained`.
+pub fn without_empty_headings(note: &Note, drained: impl Fn(usize) -> bool) -> Note {
+    let outline = note.outline();
+    let empty = (1..outline.sections.len())
+        .filter(|&section| drained(section) && !outline.is_top(section) && outline.subtree(section).len() == 1);
+    note.spliced(remove_lines(
+        &note.text,
+        &empty.map(|section| outline.span(outline.subtree(section))).collect::<Vec<_>>(),
+    ))
 }

@@ -108,7 +108,8 @@ pub fn keep_details(draft: &mut Draft, view: &View, mut items: Vec<Item>) -> Opt
         let source = |item: &Item| view.index.text[item.entry.range.clone()].trim_end();
         items.retain(|item| {
             !((source(item).ends_with(ELLIPSIS) || item.entry.shape == Shape::Packed)
-                && whole.contains(&essence(source(item))))
+                && whole.contains(&essence(source(item)))
+                && details.text.contains(item.heading))
         });
     }
     if items.is_empty() {

@@ -59,7 +59,39 @@ impl View {
         let (now, then) = self.pointers().fold(Default::default(), |(now, then): (Size, Size), entry| {
             (now + self.cost(entry, Outlook::AsItIs), then + self.cost(entry, outlook))
         });
+        let gathered = (0..self.index.outline().sections.len())
+            .filter(|&section| outlook == Outlook::Stripped && self.holds_only_standing(section));
+        let now = gathered.fold(now, |now, section| now + self.heading_cost(section));
         self.size + then - now + if then == now { Size::default() } else { super::shelf::details_cost(self) }
+    }
+
+    /// Whether a section is nothing but a heading over standing rules, and not the one that gathers them.
+    pub fn holds_only_standing(&self, section: usize) -> bool {
+        let (outline, entries) = (self.index.outline(), self.index.entries());
+        let body = outline.body(section);
+        let within = &entries[entries.partition_point(|entry| entry.block < body.start)
+            ..entries.partition_point(|entry| entry.block < body.end)];
+        let is_standing = |entry: &Entry| {
+            entry.is_pointer
+                && entry.shape != Shape::Nested
+                && self.note_of(entry).is_some_and(|note| note.is_standing())
+        };
+        let is_leaf = !outline.is_top(section)
+            && outline.subtree(section).end == body.end
+            && self.title(section) != self.labels.feedback;
+        is_leaf
+            && !body.is_empty()
+            && within.chunk_by(|a, b| a.block == b.block).count() == body.len()
+            && within.iter().all(is_standing)
+            && !self.index.is_kept(&outline.span(outline.subtree(section)))
+    }
+
+    /// A heading with the blank lines around it.
+    pub fn heading_cost(&self, section: usize) -> Size {
+        let outline = self.index.outline();
+        let heading = outline.sections[section].blocks.start;
+        let end = outline.blocks.get(heading + 1).map_or(self.index.text.len(), |next| next.range.start);
+        self.size_of(&(heading.checked_sub(1).map_or(0, |previous| outline.blocks[previous].range.end)..end))
     }
 
     pub fn size_of(&self, range: &Range<usize>) -> Size {
