@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use serde::Deserialize;
 
 use crate::lexicon::{self, Pattern};
+use crate::text::finder::WordFinder;
 
 const MASK: &str = "••••••••";
 
@@ -37,19 +37,23 @@ struct Shape {
 struct Scanner {
     rules: Rules,
     patterns: Vec<Pattern>,
-    triggers: AhoCorasick,
+    triggers: WordFinder,
     /// For each trigger, its position in `rules.secret`.
     owners: Vec<usize>,
 }
 
 static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
     let rules: Rules = lexicon::built_in(include_str!("../rules/secrets.toml"));
-    let triggers = lexicon::word_finder(rules.secret.iter().flat_map(|shape| &shape.triggers));
+    let triggers = WordFinder::new(rules.secret.iter().flat_map(|shape| &shape.triggers));
     let owners =
         rules.secret.iter().enumerate().flat_map(|(at, shape)| shape.triggers.iter().map(move |_| at)).collect();
     let patterns = rules.secret.iter().map(|shape| Pattern::new(format!("^{}", shape.pattern))).collect();
     Scanner { rules, patterns, triggers, owners }
 });
+
+pub fn preload() {
+    LazyLock::force(&SCANNER);
+}
 
 /// The secrets in `text`, in order and disjoint.
 pub fn find(text: &str) -> Vec<Secret> {
@@ -58,7 +62,7 @@ pub fn find(text: &str) -> Vec<Secret> {
     let mut found: Vec<Secret> = Vec::new();
     let mut resume = 0;
     for hit in scanner.triggers.find_iter(text) {
-        let (start, owner) = (hit.start(), scanner.owners[hit.pattern()]);
+        let (start, owner) = (hit.range.start, scanner.owners[hit.word]);
         let shape = &scanner.rules.secret[owner];
         let is_word = |c: char| c.is_ascii_alphanumeric();
         let is_inside_word = text[..start].ends_with(is_word) && text[start..].starts_with(is_word);

@@ -13,8 +13,15 @@ use crate::text::{clip, count, thousands};
 /// What the host leaves out of an index.
 pub struct Loss {
     pub range: Range<usize>,
-    /// What each entry that is cut is called.
-    pub entries: Vec<String>,
+    /// The blocks that are cut.
+    pub entries: Vec<Range<usize>>,
+}
+
+impl Loss {
+    /// What each entry is called.
+    pub fn names<'a>(&'a self, index: &'a Note) -> impl Iterator<Item = String> + 'a {
+        self.entries.iter().map(|entry| name(index, entry))
+    }
 }
 
 pub fn loss(memory: &Memory) -> Option<Loss> {
@@ -25,7 +32,7 @@ pub fn loss(memory: &Memory) -> Option<Loss> {
             && range.start < block.range.end
             && !matches!(block.kind, Kind::Heading | Kind::Rule | Kind::TableHead | Kind::Html)
     };
-    let entries = index.outline().blocks.iter().filter(is_cut).map(|block| name(index, &block.range)).collect();
+    let entries = index.outline().blocks.iter().filter(is_cut).map(|block| block.range.clone()).collect();
     Some(Loss { range, entries })
 }
 
@@ -63,7 +70,7 @@ pub fn over_limit(memory: &Memory) -> Option<Finding> {
         Overflow::Tail => format!("everything from line {first} on"),
         Overflow::Middle => format!("the middle, lines {first} to {last}"),
     };
-    let mut names: Vec<String> = loss.entries.iter().take(NAMED).map(|name| format!("\"{name}\"")).collect();
+    let mut names: Vec<String> = loss.names(index).take(NAMED).map(|name| format!("\"{name}\"")).collect();
     names.extend((loss.entries.len() > NAMED).then(|| format!("and {} more", thousands(loss.entries.len() - NAMED))));
     let message = format!(
         "has {}. The host drops {part}, which holds {}: {}",

@@ -40,6 +40,7 @@ pub fn run(args: &Check) -> Result<Exit> {
 }
 
 fn directories(args: &Check) -> Result<Vec<(Located, Scope)>> {
+    rayon::spawn(crate::secrets::preload);
     let has_layout = args.settings.layout.is_some();
     if args.all {
         return Ok(locate::all()?.into_iter().map(|located| (located, Scope::Live)).collect());
@@ -62,5 +63,9 @@ fn check(args: &Check, located: Located, scope: Scope) -> Result<Report> {
     let instructions: Option<String> =
         args.strict.then(|| claude::instruction_files(&memory.root).into_iter().filter_map(read).collect());
     let findings = crate::check::check(&memory, &target.remembering_options(false)?, scope, instructions.as_deref())?;
-    Ok(Report { findings, ..target.report(&memory, Status::Checked) })
+    let report = Report { findings, ..target.report(&memory, Status::Checked) };
+    if !args.all {
+        super::abandon(memory);
+    }
+    Ok(report)
 }

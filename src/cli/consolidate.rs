@@ -1,6 +1,7 @@
 //! `dream`, `dream --dry-run`, and the commands that make one named change.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
@@ -75,9 +76,8 @@ fn consolidate_all(run: &Run) -> Result<(Printed, Exit)> {
     let one = |located: &Located| {
         let report = Target::new(located.clone(), Scope::Live, &run.settings)
             .and_then(|target| execute(&target, run.mode.dry_run, run.scheduled, &progress));
-        report.map_err(|error| Failure { root: located.root.clone(), error })
+        report.map(|(report, _)| report).map_err(|error| Failure { root: located.root.clone(), error })
     };
-    // Threads of their own: a pool thread that held one directory's lock could be lent to wait for another's.
     let (reports, failures): (Vec<Report>, Vec<Failure>) = in_threads(&directories, one)
         .into_par_iter()
         .partition_map(|result| result.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left));
@@ -109,17 +109,24 @@ fn consolidate_all(run: &Run) -> Result<(Printed, Exit)> {
     Ok((Printed { document, summary: text }, exit))
 }
 
+/// Each item is done on one thread: a pool's thread that held one directory's lock could be lent to wait for another's.
 fn in_threads<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    // Half of a run is waiting for the disk.
-    let share = items.len().div_ceil(rayon::current_num_threads() * 2).max(1);
-    std::thread::scope(|scope| {
-        let threads: Vec<_> =
-            items.chunks(share).map(|part| scope.spawn(|| part.iter().map(&work).collect::<Vec<_>>())).collect();
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let _own_pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
+        let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        positions.map_while(|at| Some((at, work(items.get(at)?)))).collect::<Vec<_>>()
+    };
+    let mut done: Vec<(usize, R)> = std::thread::scope(|scope| {
+        // Half of a run is waiting for the disk.
+        let threads: Vec<_> = (0..rayon::current_num_threads() * 2).map(|_| scope.spawn(worker)).collect();
         threads
             .into_iter()
             .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             .collect()
-    })
+    });
+    done.sort_by_key(|(at, _)| *at);
+    done.into_iter().map(|(_, result)| result).collect()
 }
 
 /// `dream merge`, `archive` and `restore`.
@@ -165,7 +172,8 @@ pub fn request(
 }
 
 fn finish(target: &Target, mode: &Mode, is_scheduled: bool, apply_command: &str) -> Result<(Printed, Exit)> {
-    let report = execute(target, mode.dry_run, is_scheduled, &Progress::start(STEPS))?;
+    target.options.lexicon.preload();
+    let (report, memories) = execute(target, mode.dry_run, is_scheduled, &Progress::start(STEPS))?;
     let patch = || {
         if shows_patch(mode, is_scheduled) {
             patch::render(&report.files, &repository_prefix(&report.root))
@@ -180,7 +188,9 @@ fn finish(target: &Target, mode: &Mode, is_scheduled: bool, apply_command: &str)
         summary::one(&report, detail(mode), apply_command)
     };
     let printed = Printed { document: document.unwrap_or_else(patch), summary };
-    Ok((printed, exit(&report, mode, &target.options.passes)))
+    let exit = exit(&report, mode, &target.options.passes);
+    super::abandon((report, memories));
+    Ok((printed, exit))
 }
 
 fn shows_review(mode: &Mode) -> bool {
@@ -210,8 +220,13 @@ fn exit(report: &Report, mode: &Mode, passes: &[Pass]) -> Exit {
     )
 }
 
-/// Reads, plans and, unless this is a preview, writes.
-fn execute(target: &Target, is_preview: bool, is_scheduled: bool, progress: &Progress) -> Result<Report> {
+/// Reads, plans and, unless this is a preview, writes. What was read is returned only for the caller to free, or not.
+fn execute(
+    target: &Target,
+    is_preview: bool,
+    is_scheduled: bool,
+    progress: &Progress,
+) -> Result<(Report, Vec<Memory>)> {
     let mut store = if is_preview {
         None
     } else {
@@ -223,10 +238,8 @@ fn execute(target: &Target, is_preview: bool, is_scheduled: bool, progress: &Pro
         progress.step("reading");
         let memory = target.read()?;
         if is_scheduled && !is_preview && is_in_use(&memory) {
-            return Ok(Report {
-                notices: store.map(|store| store.notices).unwrap_or_default(),
-                ..target.report(&memory, Status::Postponed)
-            });
+            let notices = store.map(|store| store.notices).unwrap_or_default();
+            return Ok((Report { notices, ..target.report(&memory, Status::Postponed) }, Vec::new()));
         }
         progress.step("planning");
         let plan = plan::plan(&memory, &options)?;
@@ -255,7 +268,7 @@ fn execute(target: &Target, is_preview: bool, is_scheduled: bool, progress: &Pro
             report.notices.append(&mut store.notices);
         }
         let Plan { after, changes, findings, files } = plan;
-        return Ok(Report { after: Snapshot::of(&after), changes, findings, files, ..report });
+        return Ok((Report { after: Snapshot::of(&after), changes, findings, files, ..report }, vec![memory, after]));
     }
     Err(Error::new(
         format!("{} keeps changing as dream reads it", target.located.root.join(contested).display()),

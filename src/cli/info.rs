@@ -76,9 +76,8 @@ pub fn config(place: &Place, settings: &Settings) -> Result<Exit> {
     }
     for layer in &layers {
         let words = &layer.config.words;
-        let added: usize =
-            [&words.en, &words.ja].iter().map(|more| more.phrase.len() + more.cue.len() + more.marker.len()).sum();
-        if added + words.off.len() > 0 {
+        let added = words.added();
+        if !words.is_empty() {
             _ = writeln!(
                 out,
                 "\n{}",

@@ -36,11 +36,18 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
+    // As one of the pool's threads, this one waits for no other to wake before small jobs.
+    _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let exit = dispatch(Cli::parse()).unwrap_or_else(|error| {
         output::status(&crate::report::summary::error(&error));
         Exit::Error
     });
     ExitCode::from(exit as u8)
+}
+
+/// Leaves `value` to the system, which frees a whole process far sooner than its parts can be.
+fn abandon<T>(value: T) {
+    std::mem::forget(value);
 }
 
 fn dispatch(cli: Cli) -> Result<Exit> {

@@ -1,6 +1,5 @@
 //! A directory together with the settings that apply to it.
 
-use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::args::Settings;
@@ -62,7 +61,7 @@ impl Target {
             week_start: config.week_start.unwrap_or_default(),
             levels: Levels(config.rules),
             declined: config.skip.into_iter().collect(),
-            lexicon: Arc::new(Lexicon::new(config.words)),
+            lexicon: Lexicon::new(config.words),
             ..Options::new(settings.today.unwrap_or_else(|| Day::of(SystemTime::now())))
         };
         Ok(Self {

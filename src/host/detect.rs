@@ -1,5 +1,6 @@
 //! Telling a memory directory from any other folder, and which layout it has.
 
+use std::cell::OnceCell;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -27,21 +28,38 @@ const PROJECT_FILES: [&str; 12] = [
 /// The names directly in a folder.
 pub struct Listing<'a> {
     folder: &'a Path,
-    names: Vec<String>,
+    names: OnceCell<Vec<String>>,
 }
 
 impl<'a> Listing<'a> {
     pub fn of(folder: &'a Path) -> Result<Self> {
-        let entries = fs::read_dir(folder).cannot("read the directory", folder)?;
-        Ok(Self { folder, names: entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect() })
+        fs::read_dir(folder).cannot("read the directory", folder)?;
+        Ok(Self { folder, names: OnceCell::new() })
+    }
+
+    fn names(&self) -> &[String] {
+        let entries = || fs::read_dir(self.folder).into_iter().flatten().flatten();
+        self.names.get_or_init(|| entries().filter_map(|entry| entry.file_name().into_string().ok()).collect())
+    }
+
+    /// The layout that the folder's place gives it, whatever it holds.
+    fn placed_layout(&self) -> Option<Layout> {
+        let is_within = |levels: usize, name: &str| {
+            self.folder.ancestors().nth(levels).is_some_and(|folder| folder.ends_with(name))
+        };
+        let is_subagents = claude::SUBAGENT_FOLDERS.iter().any(|name| is_within(1, name));
+        let is_claudes = is_within(0, "memory")
+            && is_within(2, "projects")
+            && (is_within(3, ".claude") || self.folder.ancestors().nth(3) == claude::config_folder().as_deref());
+        is_subagents.then_some(Layout::Subagent).or(is_claudes.then_some(Layout::Claude))
     }
 
     fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|other| other == name)
+        self.names().iter().any(|other| other == name)
     }
 
     pub fn has_in_any_case(&self, name: &str) -> bool {
-        self.names.iter().any(|other| other.eq_ignore_ascii_case(name))
+        self.names().iter().any(|other| other.eq_ignore_ascii_case(name))
     }
 
     pub fn has_index(&self) -> bool {
@@ -54,27 +72,24 @@ impl<'a> Listing<'a> {
     }
 
     fn notes(&self) -> impl Iterator<Item = &String> {
-        self.names.iter().filter(|name| name.ends_with(".md") && !name.eq_ignore_ascii_case(INDEX))
+        self.names().iter().filter(|name| name.ends_with(".md") && !name.eq_ignore_ascii_case(INDEX))
     }
 
     /// The layout whose marks the folder has.
     fn marked_layout(&self) -> Option<Layout> {
-        let parent = self.folder.parent().and_then(Path::file_name);
+        if let Some(layout) = self.placed_layout() {
+            return Some(layout);
+        }
         let vault_marks = [self.has_in_any_case("Profile.md"), self.has("Topics"), self.has("DailyNote")];
         let workspace_files = openclaw::BOOTSTRAP_FILES.iter().filter(|name| self.has(name)).count();
-        if claude::SUBAGENT_FOLDERS.iter().any(|folder| parent.is_some_and(|parent| parent == *folder)) {
-            Some(Layout::Subagent)
-        } else if !self.has_index() && vault_marks.iter().filter(|&&mark| mark).count() >= 2 {
+        if !self.has_index() && vault_marks.iter().filter(|&&mark| mark).count() >= 2 {
             Some(Layout::Vault)
         } else if (workspace_files >= 2 && (self.has_index() || self.has("memory")))
             || (self.has_index() && holds_logs(&self.folder.join("memory")))
         {
             Some(Layout::Openclaw)
         } else {
-            let is_claudes = self.folder.ancestors().nth(2).is_some_and(|folder| folder.ends_with("projects"))
-                && self.folder.ends_with("memory");
-            (!is_claudes && (self.has_index() || self.folder.ends_with("memory")) && self.is_mostly_logs())
-                .then_some(Layout::Logs)
+            ((self.has_index() || self.folder.ends_with("memory")) && self.is_mostly_logs()).then_some(Layout::Logs)
         }
     }
 
@@ -95,7 +110,10 @@ impl<'a> Listing<'a> {
     /// The folder's layout, or why it is not memory.
     pub fn layout(&self) -> Result<Layout> {
         let shown = || environment::display(self.folder);
-        if let Some(workspace) = self.folder.parent().filter(|_| self.folder.ends_with("memory") && !self.has_index())
+        if let Some(workspace) = self
+            .folder
+            .parent()
+            .filter(|_| self.folder.ends_with("memory") && self.placed_layout().is_none() && !self.has_index())
             && Listing::of(workspace).is_ok_and(|listing| listing.marked_layout() == Some(Layout::Openclaw))
         {
             let message = format!("{} is part of an OpenClaw workspace", shown());

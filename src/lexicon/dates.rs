@@ -1,12 +1,13 @@
 //! The shape of `rules/dates.*.toml`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
 use serde::{Deserialize, Serialize};
 
 use super::{Language, Pattern, Sets, UserWords};
 use crate::calendar::Weekday;
+use crate::text::finder::WordFinder;
 
 pub const SOURCES: [&str; 2] = [include_str!("../../rules/dates.en.toml"), include_str!("../../rules/dates.ja.toml")];
 
@@ -142,12 +143,14 @@ pub struct Forms {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct DateFile {
     #[serde(default)]
     sets: Sets,
     /// Each day's names, from Monday.
-    weekdays: [Vec<String>; 7],
+    pub weekdays: [Vec<String>; 7],
+    pub weekday_then_week: Vec<String>,
+    pub week_then_weekday: Vec<String>,
     /// Each month's names, from January.
     pub months: [Vec<String>; 12],
     pub numerals: BTreeMap<String, i64>,
@@ -160,7 +163,7 @@ pub struct DateFile {
 #[derive(Debug)]
 pub struct DateWords {
     pub file: DateFile,
-    pub finder: AhoCorasick,
+    pub finder: WordFinder,
     /// For each of the finder's words, its position in `file.phrase` and the weekday that it names.
     pub meanings: Vec<(usize, Option<Weekday>)>,
 }
@@ -170,9 +173,10 @@ impl DateWords {
         let mut file: DateFile = super::built_in(SOURCES[language as usize]);
         file.phrase.retain(|phrase| !user.off.contains(&phrase.name));
         file.cue.retain(|cue| !user.off.contains(&cue.name));
+        let sets = Arc::new(std::mem::take(&mut file.sets));
         for cue in &mut file.cue {
-            cue.patterns.expand(&file.sets);
-            cue.unless.expand(&file.sets);
+            cue.patterns.use_sets(&sets);
+            cue.unless.use_sets(&sets);
         }
         // The user's come first, and so win.
         file.phrase.splice(0..0, user.additions(language).phrase.iter().cloned());
@@ -191,7 +195,7 @@ impl DateWords {
                 }
             }
         }
-        Self { file, finder: super::word_finder(words), meanings }
+        Self { file, finder: WordFinder::new(words), meanings }
     }
 
     pub fn has_rule(&self, name: &str) -> bool {

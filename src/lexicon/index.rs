@@ -73,7 +73,6 @@ pub fn labels(language: Language) -> &'static Labels {
 
 /// Whether `text` shows a sign, in any language.
 pub fn shows(text: &str, sign: fn(&Signs) -> &WordList) -> bool {
-    let lower = text.to_lowercase();
-    let languages = if text.is_ascii() { &WORDS[..1] } else { &WORDS[..] };
-    languages.iter().any(|words| sign(&words.signs).occurs_in(&lower))
+    let languages = if crate::text::has_unspaced(text) { &WORDS[..] } else { &WORDS[..1] };
+    languages.iter().any(|words| sign(&words.signs).occurs_in(text))
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::WordList;
-use crate::text::{self, words};
+use crate::text::words;
 
 const SOURCES: [&str; 2] = [include_str!("../../rules/merge.en.toml"), include_str!("../../rules/merge.ja.toml")];
 
@@ -29,19 +29,25 @@ struct MergeFile {
     meaningful_particles: Vec<String>,
 }
 
+/// What a word is to a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Filler,
+    Negation,
+    /// It narrows a rule as much as a negation would.
+    Qualifier,
+    Number,
+    /// With the word that stands for its group.
+    Synonym(u64),
+}
+
 /// Words are held as the hashes of their stems.
 #[derive(Debug, Default)]
 pub struct MergeWords {
-    pub filler: FxHashSet<u64>,
+    pub classes: FxHashMap<u64, Class>,
     /// Terms that say nothing about a note's subject.
     pub common: FxHashSet<u64>,
-    /// Each word, and the one that stands for its group.
-    pub synonyms: FxHashMap<u64, u64>,
-    /// Negations, and words that narrow a rule as much.
-    pub reversals: FxHashSet<u64>,
-    pub negations: FxHashSet<u64>,
     pub gerund_openers: FxHashSet<u64>,
-    pub numbers: FxHashSet<u64>,
     pub copy_marks: WordList,
     pub supersession: WordList,
     pub reason_labels: WordList,
@@ -52,25 +58,28 @@ pub struct MergeWords {
 }
 
 pub fn key(word: &str) -> u64 {
-    text::hash(words::stem(word.as_bytes()))
+    words::key(word.as_bytes())
 }
 
 pub static MERGE_WORDS: LazyLock<MergeWords> = LazyLock::new(|| {
     let mut all = MergeWords::default();
     for file in SOURCES.map(super::built_in::<MergeFile>) {
-        all.filler.extend(file.filler.iter().map(|word| key(word)));
         for word in file.filler.iter().chain(&file.common) {
             words::terms(word, |term| _ = all.common.insert(term));
         }
-        all.synonyms
-            .extend(file.synonyms.iter().flat_map(|group| group.iter().map(|word| (key(word), key(&group[0])))));
-        all.negations.extend(file.negations.iter().map(|word| key(word)));
-        all.reversals.extend(file.negations.iter().chain(&file.qualifiers).map(|word| key(word)));
+        let groups = file.synonyms.iter().map(|group| (group, Class::Synonym(key(&group[0]))));
+        let lists = [
+            (&file.filler, Class::Filler),
+            (&file.numbers, Class::Number),
+            (&file.qualifiers, Class::Qualifier),
+            (&file.negations, Class::Negation),
+        ];
+        all.classes
+            .extend(groups.chain(lists).flat_map(|(list, class)| list.iter().map(move |word| (key(word), class))));
         all.gerund_openers.extend(file.gerund_openers.iter().map(|word| key(word)));
-        all.numbers.extend(file.numbers.iter().map(|word| key(word)));
-        all.copy_marks.0.extend(file.copy_marks);
-        all.supersession.0.extend(file.supersession);
-        all.reason_labels.0.extend(file.reason_labels);
+        all.copy_marks.words.extend(file.copy_marks);
+        all.supersession.words.extend(file.supersession);
+        all.reason_labels.words.extend(file.reason_labels);
         all.particles.extend(file.particles);
         all.endings.extend(file.endings);
         all.negative_endings.extend(file.negative_endings);

@@ -5,17 +5,17 @@
 pub mod dates;
 pub mod index;
 pub mod merge;
+mod pattern;
 pub mod stale;
 
-use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::text;
+use crate::text::finder::{Found, WordFinder};
+pub use pattern::{Pattern, Sets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -72,7 +72,7 @@ impl UserWords {
         for additions in [&self.en, &self.ja] {
             let cues = additions.cue.iter().flat_map(|cue| [&cue.patterns, &cue.unless]);
             for pattern in cues.chain(additions.marker.iter().flat_map(|marker| [&marker.patterns, &marker.unless])) {
-                pattern.compile().map_err(|cause| cause.to_string())?;
+                pattern.validate()?;
             }
             if let Some(phrase) = additions
                 .phrase
@@ -95,6 +95,14 @@ impl UserWords {
             .map_or(Ok(()), |name| Err(format!("`words.off` names `{name}`, which is no built-in rule")))
     }
 
+    pub fn added(&self) -> usize {
+        [&self.en, &self.ja].iter().map(|more| more.phrase.len() + more.cue.len() + more.marker.len()).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.added() == 0 && self.off.is_empty()
+    }
+
     fn additions(&self, language: Language) -> &Additions {
         match language {
             Language::English => &self.en,
@@ -111,8 +119,21 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    pub fn new(user: UserWords) -> Self {
-        Self { user, ..Self::default() }
+    pub fn new(user: UserWords) -> Arc<Self> {
+        // Most directories add no words, and so can share what is compiled.
+        static BUILT_IN: LazyLock<Arc<Lexicon>> = LazyLock::new(Arc::default);
+        if user.is_empty() { BUILT_IN.clone() } else { Arc::new(Self { user, ..Self::default() }) }
+    }
+
+    /// Loads on another thread what nearly every plan needs, while this one reads the notes.
+    pub fn preload(self: &Arc<Self>) {
+        let lexicon = self.clone();
+        rayon::spawn(move || {
+            lexicon.dates(Language::English);
+            LazyLock::force(&merge::MERGE_WORDS);
+            lexicon.stale(Language::English);
+            crate::secrets::preload();
+        });
     }
 
     pub fn dates(&self, language: Language) -> &dates::DateWords {
@@ -134,67 +155,23 @@ pub fn built_in<T: DeserializeOwned>(source: &str) -> T {
     toml::from_str(source).expect("the tests load every built-in rule file")
 }
 
-/// Finds the longest of `words` at each place, in any ASCII case.
-pub fn word_finder(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> AhoCorasick {
-    let mut builder = AhoCorasick::builder();
-    builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA));
-    builder.build(words).expect("word lists are far below the automaton's limits")
-}
-
-/// Named parts of patterns, which stand in them as `{name}`.
-pub type Sets = BTreeMap<String, String>;
-
-/// Regular expressions, any of which may match. `\b` and `\d` are ASCII.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(transparent)]
-pub struct Pattern {
-    alternatives: Vec<String>,
-    #[serde(skip)]
-    compiled: OnceLock<Regex>,
-}
-
-impl Pattern {
-    pub fn new(source: String) -> Self {
-        Self { alternatives: vec![source], compiled: OnceLock::new() }
-    }
-
-    fn expand(&mut self, sets: &Sets) {
-        for source in self.alternatives.iter_mut().filter(|source| source.contains('{')) {
-            for (name, set) in sets {
-                *source = source.replace(&format!("{{{name}}}"), &format!("(?:{})", set.replace('\n', "")));
-            }
-        }
-    }
-
-    fn compile(&self) -> Result<Regex, regex::Error> {
-        Regex::new(&self.alternatives.join("|").replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]"))
-    }
-
-    pub fn regex(&self) -> &Regex {
-        self.compiled.get_or_init(|| {
-            self.compile().expect("the tests compile built-in patterns, and the config reader the user's")
-        })
-    }
-
-    pub fn is_match(&self, text: &str) -> bool {
-        !self.alternatives.is_empty() && self.regex().is_match(text)
-    }
-}
-
-/// Lower-case words and phrases to look for. One in ASCII must stand as a whole word.
+/// Words and phrases to look for, in any case. One in ASCII must stand as a whole word.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(transparent)]
-pub struct WordList(pub Vec<String>);
+pub struct WordList {
+    pub words: Vec<String>,
+    #[serde(skip)]
+    finder: OnceLock<WordFinder>,
+}
 
 impl WordList {
-    pub fn occurs_in(&self, lower: &str) -> bool {
+    pub fn occurs_in(&self, text: &str) -> bool {
         let is_word = |c: char| c.is_ascii_alphanumeric();
-        let stands_alone = |at: usize, word: &str| {
-            !(word.starts_with(is_word) && lower[..at].ends_with(is_word)
-                || word.ends_with(is_word) && lower[at + word.len()..].starts_with(is_word))
+        let stands_alone = |Found { range, .. }| {
+            let (before, word, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
+            !(word.starts_with(is_word) && before.ends_with(is_word)
+                || word.ends_with(is_word) && after.starts_with(is_word))
         };
-        self.0.iter().any(|word| {
-            lower.contains(word.as_str()) && lower.match_indices(word.as_str()).any(|(at, word)| stands_alone(at, word))
-        })
+        !text.is_empty() && self.finder.get_or_init(|| WordFinder::new(&self.words)).find_iter(text).any(stands_alone)
     }
 }

@@ -1,8 +1,11 @@
 //! The shape of `rules/stale.*.toml`.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Language, Pattern, Sets, UserWords};
+use crate::text::finder::WordFinder;
 
 pub const SOURCES: [&str; 2] = [include_str!("../../rules/stale.en.toml"), include_str!("../../rules/stale.ja.toml")];
 
@@ -46,18 +49,31 @@ pub struct StaleWords {
     pub withdrawn_statuses: Vec<String>,
     pub finished_statuses: Vec<String>,
     pub marker: Vec<Marker>,
+    /// Finds the triggers of all declarations, unless one has none.
+    #[serde(skip)]
+    triggers: Option<WordFinder>,
 }
 
 impl StaleWords {
     pub fn load(language: Language, user: &UserWords) -> Self {
         let mut words: Self = super::built_in(SOURCES[language as usize]);
         words.marker.retain(|marker| !user.off.contains(&marker.name));
+        let sets = Arc::new(std::mem::take(&mut words.sets));
         for marker in &mut words.marker {
-            marker.patterns.expand(&words.sets);
-            marker.unless.expand(&words.sets);
+            marker.patterns.use_sets(&sets);
+            marker.unless.use_sets(&sets);
         }
         words.marker.extend(user.additions(language).marker.iter().cloned());
+        let declarations =
+            || words.marker.iter().filter(|marker| !matches!(marker.says, Says::StillHolds | Says::StillOpen));
+        let has_all_triggers = declarations().all(|marker| !marker.triggers.is_empty());
+        words.triggers = has_all_triggers.then(|| WordFinder::new(declarations().flat_map(|marker| &marker.triggers)));
         words
+    }
+
+    /// A quick test, which most lines fail.
+    pub fn may_declare(&self, line: &str) -> bool {
+        self.triggers.as_ref().is_none_or(|triggers| triggers.find_iter(line).next().is_some())
     }
 }
 

@@ -58,18 +58,21 @@ impl Frontmatter {
     }
 
     pub fn field(&self, text: &str, key: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| text[field.key.clone()] == *key)
+        self.fields
+            .iter()
+            .find(|field| field.key.len() == key.len() && text.as_bytes()[field.key.clone()] == *key.as_bytes())
     }
 
     /// The value of `key`, if it is not empty.
     pub fn get<'a>(&self, text: &'a str, key: &str) -> Option<Cow<'a, str>> {
         let field = self.field(text, key)?;
-        let inner = &text[field.inner(text)];
+        let range = field.inner(text);
+        let inner = &text[range.clone()];
         let mut value = Cow::from(inner);
         if inner.contains('\n') {
             value = inner.split_whitespace().collect::<Vec<_>>().join(" ").into();
         }
-        match text[..field.inner(text).start].chars().next_back() {
+        match text[..range.start].chars().next_back() {
             Some('"') if value.contains('\\') => value = value.replace("\\\"", "\"").replace("\\\\", "\\").into(),
             Some('\'') if value.contains("''") => value = value.replace("''", "'").into(),
             _ => {}
@@ -83,7 +86,7 @@ impl Field {
     pub fn inner(&self, text: &str) -> Range<usize> {
         let raw = text[self.raw.clone()].trim_start();
         let unquoted = ['"', '\''].iter().find_map(|&quote| raw.strip_prefix(quote)?.strip_suffix(quote));
-        let block = || raw.split_once('\n').filter(|(head, _)| head.starts_with(['|', '>']) && head.trim().len() <= 3);
+        let block = || raw.strip_prefix(['|', '>'])?.split_once('\n').filter(|(head, _)| head.trim().len() <= 2);
         range_in(text, unquoted.or_else(|| block().map(|(_, rest)| rest.trim_start())).unwrap_or(raw))
     }
 }

@@ -62,11 +62,18 @@ impl Memory {
             let hidden = self.budget.hidden(&index.text);
             let links = index.links().iter().zip(graph.targets(id));
             reached[id] = true;
+            let named: Vec<NoteId> = links
+                .filter(|(link, _)| !text::overlaps(&hidden, &link.range))
+                .filter_map(|(_, target)| *target)
+                .collect();
+            let mut at_first_step = reached.clone();
+            named.iter().for_each(|&id| at_first_step[id] = true);
+            // An index that names every note spares reading the links of any.
+            if at_first_step.iter().all(|&is_reached| is_reached) {
+                return at_first_step;
+            }
             graph.resolve_all();
-            graph.spread(
-                &mut reached,
-                links.filter(|(link, _)| !text::overlaps(&hidden, &link.range)).filter_map(|(_, target)| *target),
-            );
+            graph.spread(&mut reached, named);
         }
         reached
     }

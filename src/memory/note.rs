@@ -75,6 +75,8 @@ pub struct Storage {
 #[derive(Debug)]
 pub struct Note {
     pub path: String,
+    /// The same for each Unicode form of the path.
+    pub path_key: u64,
     /// Without the BOM.
     pub text: String,
     pub role: Role,
@@ -115,6 +117,7 @@ impl Note {
         let pinned = get("pinned")
             .is_some_and(|value| value.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("true")));
         Self {
+            path_key: text::hash(&*text::nfc(&path)),
             path,
             text,
             role,
@@ -131,7 +134,12 @@ impl Note {
 
     pub fn spliced(&self, mut splices: Vec<Splice>) -> Self {
         splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
-        Self::new(self.path.clone(), splice::apply(&self.text, &splices), self.role, self.stamp, self.storage)
+        let mut text = splice::apply(&self.text, &splices);
+        // On the first line, what was a rule would open frontmatter.
+        if text.starts_with("---") && !self.text.starts_with("---") {
+            text.insert_str(0, splice::line_ending(&self.text));
+        }
+        Self::new(self.path.clone(), text, self.role, self.stamp, self.storage)
     }
 
     /// The file's contents, BOM included.

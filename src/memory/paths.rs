@@ -3,7 +3,7 @@
 pub const ARCHIVE: &str = ".dream/archive/";
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
 }
 
 /// The file name without `.md`.

@@ -53,7 +53,8 @@ pub fn read(root: &Path, layout: Layout, budget: Budget, scope: Scope) -> Result
     if let Some(spelt) = spellings().min_by_key(|path| **path != memory.index_path) {
         memory.index_path = spelt.clone();
     }
-    let results: Vec<_> = files.par_iter().map(|file| read_note(&memory, file)).collect::<Result<_>>()?;
+    let results: Vec<_> =
+        files.par_iter().map_init(Vec::new, |buffer, file| read_note(&memory, file, buffer)).collect::<Result<_>>()?;
     let mut notes = Vec::with_capacity(files.len());
     for (file, result) in files.into_iter().zip(results) {
         match result {
@@ -85,7 +86,10 @@ fn list(memory: &mut Memory, scope: Scope) -> Result<Vec<Listed>> {
     let root = memory.root.clone();
     let description = memory.layout.describe();
     let relative = |path: &Path| {
-        let path = path.strip_prefix(&root).unwrap_or(path).to_string_lossy();
+        let below_root = path.as_os_str().as_encoded_bytes().get(root.as_os_str().len()..).unwrap_or_default();
+        let path = String::from_utf8_lossy(
+            below_root.strip_prefix(std::path::MAIN_SEPARATOR_STR.as_bytes()).unwrap_or(below_root),
+        );
         if cfg!(windows) { path.replace('\\', "/") } else { path.into_owned() }
     };
     let mut files = Vec::new();
@@ -146,7 +150,7 @@ fn list(memory: &mut Memory, scope: Scope) -> Result<Vec<Listed>> {
 }
 
 /// The outer error stops the command; the inner one concerns only this file.
-fn read_note(memory: &Memory, file: &Listed) -> Result<io::Result<Arc<Note>>> {
+fn read_note(memory: &Memory, file: &Listed, bytes: &mut Vec<u8>) -> Result<io::Result<Arc<Note>>> {
     let path = memory.root.join(&file.path);
     let open = || -> io::Result<_> {
         let frozen = if file.is_symlink { judge_symlink(&memory.root, &path)? } else { None };
@@ -165,14 +169,15 @@ fn read_note(memory: &Memory, file: &Listed) -> Result<io::Result<Arc<Note>>> {
         );
         return Err(Error::new(message, "split the file, or move it out of the memory directory"));
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    bytes.clear();
+    bytes.reserve(metadata.len() as usize);
     // Stopping at the known length saves a system call. A later append is met when writing.
-    Ok(handle.take(metadata.len()).read_to_end(&mut bytes).map(|_| {
-        let (text, encoding, has_errors) = UTF_8.decode(&bytes);
+    Ok(handle.take(metadata.len()).read_to_end(bytes).map(|_| {
+        let (text, encoding, has_errors) = UTF_8.decode(bytes);
         let frozen = frozen.or(match () {
             () if encoding != UTF_8 => Some("is UTF-16, which the host cannot load (save it as UTF-8)"),
             () if has_errors => Some("is not valid UTF-8 (save it as UTF-8)"),
-            () if memchr::memchr(0, &bytes).is_some() => Some("holds NUL bytes (save it as UTF-8 text)"),
+            () if memchr::memchr(0, bytes).is_some() => Some("holds NUL bytes (save it as UTF-8 text)"),
             () if has_conflict_markers(&text) => Some("holds merge-conflict markers (resolve them)"),
             () => None,
         });

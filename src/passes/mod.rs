@@ -9,6 +9,7 @@ pub mod stale;
 use std::collections::BTreeSet;
 
 use crate::error::Result;
+use crate::memory::graph::Graph;
 use crate::outcome::{Pass, Request};
 use crate::plan::draft::Draft;
 
@@ -22,6 +23,27 @@ pub struct Passes {
 }
 
 impl Passes {
+    /// Does the reading that each of the `selected` passes opens with, side by side.
+    pub fn prepared(draft: &mut Draft, selected: &[Pass]) -> Self {
+        let mut passes = Self::default();
+        let Self { dates, merge, stale, .. } = &mut passes;
+        let (memory, options) = (&draft.memory, draft.options);
+        let graph = rayon::in_place_scope(|scope| {
+            for (pass, prepare) in [
+                (Pass::Merge, Box::new(|| merge.prepare(memory)) as Box<dyn FnOnce() + Send>),
+                (Pass::Stale, Box::new(|| drop(stale.declarations(memory, options)))),
+                (Pass::Dates, Box::new(|| drop(dates.judge(memory, options)))),
+            ] {
+                if selected.contains(&pass) {
+                    scope.spawn(|_| prepare());
+                }
+            }
+            Graph::new(memory)
+        });
+        draft.start_from(graph);
+        passes
+    }
+
     pub fn run(&mut self, pass: Pass, draft: &mut Draft) {
         match pass {
             Pass::Dates => self.dates.run(draft),

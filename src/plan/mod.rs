@@ -15,7 +15,7 @@ use crate::calendar::{Day, Weekday};
 use crate::error::{Error, Result};
 use crate::evidence::Evidence;
 use crate::evidence::previous_run::PreviousRun;
-use crate::lexicon::Lexicon;
+use crate::lexicon::{Lexicon, UserWords};
 use crate::memory::Memory;
 use crate::memory::note::{Note, Stamp};
 use crate::outcome::{Change, Finding, Levels, Pass, Request};
@@ -56,7 +56,7 @@ impl Options {
             declined: BTreeSet::new(),
             accepted: None,
             requests: Vec::new(),
-            lexicon: Arc::default(),
+            lexicon: Lexicon::new(UserWords::default()),
             previous_run: None,
         }
     }
@@ -120,7 +120,7 @@ pub fn plan(memory: &Memory, options: &Options) -> Result<Plan> {
 /// Cycles through the passes until each has seen the final text. Returns what each then found.
 fn settle(draft: &mut Draft) -> Result<Vec<Finding>> {
     let selected: Vec<Pass> = Pass::ALL.into_iter().filter(|pass| draft.options.passes.contains(pass)).collect();
-    let mut passes = passes::Passes::default();
+    let mut passes = passes::Passes::prepared(draft, &selected);
     let mut findings: BTreeMap<Pass, Vec<Finding>> = BTreeMap::new();
     let mut quiet_passes = 0;
     for &pass in selected.iter().cycle().take(selected.len() * MOST_ROUNDS) {

@@ -54,7 +54,7 @@ struct Index<'a> {
     size: Size,
     /// The first line that the host drops, if any.
     first_cut_line: Option<usize>,
-    entries_cut: &'a [String],
+    entries_cut: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -88,7 +88,7 @@ fn index(snapshot: &Snapshot) -> Index<'_> {
         file: &snapshot.note.path,
         size: snapshot.size,
         first_cut_line,
-        entries_cut: snapshot.loss.as_ref().map_or(&[], |loss| &loss.entries),
+        entries_cut: snapshot.loss.iter().flat_map(|loss| loss.names(&snapshot.note)).collect(),
     }
 }
 

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::calendar::Day;
 use crate::lexicon::Language;
@@ -32,7 +31,7 @@ pub enum Term {
 
 impl Query {
     pub fn parse(query: &str, options: &Options) -> Self {
-        let mut words: String = query.nfkc().collect();
+        let mut words = text::nfkc(query).into_owned();
         let found = relative_period(&words, options).or_else(|| absolute_period(&words, options));
         let period = found.and_then(|(range, period)| {
             words.replace_range(range, " ");

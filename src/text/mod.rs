@@ -1,5 +1,6 @@
 //! Plain text: lines, lengths, words and sentences. Nothing here knows Markdown.
 
+pub mod finder;
 pub mod sentences;
 pub mod splice;
 pub mod words;
@@ -12,7 +13,10 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// Length in UTF-16 code units, which is what the hosts count.
 pub fn units(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
+    // A character is one unit, or two if it takes four bytes.
+    let in_block =
+        |block: &[u8]| block.iter().map(|&byte| u8::from(byte & 0xC0 != 0x80) + u8::from(byte >= 0xF0)).sum::<u8>();
+    text.as_bytes().chunks(96).map(|block| usize::from(in_block(block))).sum()
 }
 
 /// A fast hash for tables in memory. It is not stable between releases, so never store it.
@@ -27,6 +31,12 @@ pub fn fingerprint(parts: &[&str], digits: usize) -> String {
 
 pub fn nfc(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes { text.into() } else { text.nfc().collect() }
+}
+
+/// `text` with full-width and half-width forms folded. Only text that can have some is looked at.
+pub fn nfkc(text: &str) -> Cow<'_, str> {
+    // These bytes open kana, wide forms and combining accents.
+    if memchr::memchr3(0xE3, 0xEF, 0xCC, text.as_bytes()).is_some() { text.nfkc().collect() } else { text.into() }
 }
 
 pub fn line_start(text: &str, offset: usize) -> usize {
@@ -137,6 +147,10 @@ pub fn is_kanji(c: char) -> bool {
 pub fn has_kana(text: &str) -> bool {
     // Kana lie in U+3040 to U+30FF, whose UTF-8 always opens with this byte.
     memchr::memchr_iter(0xE3, text.as_bytes()).any(|at| text[at..].starts_with(|c| is_hiragana(c) || is_katakana(c)))
+}
+
+pub fn has_unspaced(text: &str) -> bool {
+    !text.is_ascii() && text.contains(is_unspaced)
 }
 
 /// Whether `c` belongs to a script that puts no spaces between words.

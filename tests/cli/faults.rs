@@ -146,3 +146,37 @@ fn a_write_just_before_any_operation_is_kept() {
         );
     }
 }
+
+/// The same through the binary, with real kills and real error numbers.
+#[test]
+#[ignore = "needs strace; `just soak-kill` runs it"]
+fn the_binary_survives_a_fault_in_any_system_call() {
+    let (start, end) = (sandbox().tree(), sandbox());
+    end.run("");
+    let end = end.tree();
+    let calls = ["write", "fsync", "rename", "renameat2", "unlink", "mkdir"];
+    for (words, call, fault) in ["", "undo"].into_iter().flat_map(|words| {
+        calls
+            .into_iter()
+            .flat_map(move |call| ["signal=KILL", "error=ENOSPC", "error=EACCES"].map(|fault| (words, call, fault)))
+    }) {
+        for number in 1..=16 {
+            let sandbox = sandbox();
+            if words == "undo" {
+                sandbox.run("");
+            }
+            let mut strace = sandbox.command("strace");
+            strace.args([
+                "-f",
+                "-o",
+                "/dev/null",
+                "-e",
+                &format!("inject={call}:{fault}:when={number}"),
+                env!("CARGO_BIN_EXE_dream"),
+            ]);
+            strace.args(words.split_whitespace()).arg("memory").env("RAYON_NUM_THREADS", "1").output().unwrap();
+            open(&sandbox, Disk::default()).unwrap();
+            assert!([&start, &end].contains(&&sandbox.tree()), "`dream {words}` with {fault} at {call} {number}");
+        }
+    }
+}

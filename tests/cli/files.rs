@@ -11,13 +11,14 @@ const REWRITTEN: &str = "## 2026-03-05\n\nIt broke on 2026-03-04.\n";
 #[test]
 fn line_ends_and_a_bom_change_nothing_and_stay() {
     type Form = fn(&str) -> String;
+    type HasForm = fn(&str) -> bool;
     let mixed: Form = |text| {
         text.split_inclusive('\n')
             .enumerate()
             .map(|(at, line)| if at % 3 == 0 { line.replace('\n', "\r\n") } else { line.to_owned() })
             .collect()
     };
-    let forms: [(Form, fn(&str) -> bool); 4] = [
+    let forms: [(Form, HasForm); 4] = [
         (|text| text.replace('\n', "\r\n"), |text| !text.replace("\r\n", "").contains('\n')),
         (|text| format!("\u{FEFF}{text}"), |text| text.starts_with('\u{FEFF}')),
         (|text| text.trim_end().to_owned(), |text| !text.ends_with('\n')),
@@ -177,4 +178,23 @@ fn a_long_line_and_deep_brackets_finish() {
 fn a_config_saved_on_windows_is_read() {
     let sandbox = Sandbox::with(&[("MEMORY.md", "a\nb\nc\n"), ("dream.toml", "\u{FEFF}max-lines = 2\r\n")]);
     sandbox.on_memory("check").expect(1).says("limit of 2");
+}
+
+/// Fuzzing found these. In each, an edit met text that the host hides.
+#[test]
+fn frontmatter_and_comment_marks_do_not_hide_a_pointer() {
+    for (index, note) in [
+        ("---\nẞ", "---|"),
+        ("<div\n<!--", "-->"),
+        ("---\n-\n ---", ""),
+        ("---\na.md---", ""),
+        ("<div\n<!--\n\n1. a.md-->", ""),
+    ] {
+        let sandbox = Sandbox::with(&[("MEMORY.md", index), ("a.md", note)]);
+        sandbox.run("");
+        assert!(sandbox.rules("findings", "check").is_empty(), "{index:?}");
+    }
+    let sandbox = Sandbox::with(&[("MEMORY.md", "- OBSOLETE: gone\n\n---\n\nMust load.\n\n---\n")]);
+    sandbox.run("");
+    assert_eq!(sandbox.json("check")["directories"][0]["before"]["lines"], 5);
 }

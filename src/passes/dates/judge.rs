@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::mention::{self, Mention};
 use crate::evidence::dating;
 use crate::host::layout::{Role, opens_with_date};
@@ -146,11 +144,7 @@ impl<'a> Setting<'a> {
             copied = gap.end.min(range.end);
         }
         kept += &self.text[copied..range.end];
-        let lower = if kept.is_ascii() {
-            kept.to_ascii_lowercase()
-        } else {
-            kept.nfkc().flat_map(char::to_lowercase).collect()
-        };
+        let lower = text::nfkc(&kept).to_lowercase();
         let mut plain = String::with_capacity(lower.len());
         for c in lower.chars().filter(|&c| c != '*') {
             match c {

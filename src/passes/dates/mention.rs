@@ -36,18 +36,39 @@ pub fn find(lexicon: &Lexicon, text: &str) -> Vec<Mention> {
 pub fn find_in<'a>(lexicon: &'a Lexicon, language: Language, text: &'a str) -> impl Iterator<Item = Mention> + 'a {
     let words = lexicon.dates(language);
     words.finder.find_iter(text).filter_map(move |hit| {
-        let (at, weekday) = words.meanings[hit.pattern()];
+        let (at, weekday) = words.meanings[hit.word];
         let phrase = &words.file.phrase[at];
         let (start, count) =
-            if phrase.counted { number_before(words, &text[..hit.start()])? } else { (hit.start(), 1) };
-        let is_whole = phrase.unit != Unit::Nothing && stands_alone(text, &(start..hit.end()));
-        is_whole.then(|| Mention {
-            range: start..hit.end(),
-            language,
-            phrase: at,
-            offset: phrase.offset.saturating_mul(count),
-            weekday,
-        })
+            if phrase.counted { number_before(words, &text[..hit.range.start])? } else { (hit.range.start, 1) };
+        let beside = (phrase.unit == Unit::Week && !phrase.counted)
+            .then(|| with_weekday(words, text, hit.range.clone()))
+            .flatten();
+        let (range, weekday) = beside.unwrap_or((start..hit.range.end, weekday));
+        let is_whole = phrase.unit != Unit::Nothing && stands_alone(text, &range);
+        is_whole.then(|| Mention { range, language, phrase: at, offset: phrase.offset.saturating_mul(count), weekday })
+    })
+}
+
+/// A `week` together with the weekday that stands next to it: "Tuesday last week", 先週の金曜.
+fn with_weekday(words: &DateWords, text: &str, week: Range<usize>) -> Option<(Range<usize>, Option<Weekday>)> {
+    let is_at = |range: Range<usize>, name: &str| text.get(range).is_some_and(|found| found.eq_ignore_ascii_case(name));
+    let mut names = words
+        .file
+        .weekdays
+        .iter()
+        .zip(Weekday::ALL)
+        .flat_map(|(names, weekday)| names.iter().map(move |name| (name, weekday)));
+    names.find_map(|(name, weekday)| {
+        let start = words.file.weekday_then_week.iter().find_map(|joiner| {
+            let start = text[..week.start].strip_suffix(joiner.as_str())?.len().checked_sub(name.len())?;
+            is_at(start..start + name.len(), name).then_some(start..week.end)
+        });
+        let end = words.file.week_then_weekday.iter().find_map(|joiner| {
+            let end = week.end + joiner.len() + name.len();
+            (text[week.end..].starts_with(joiner.as_str()) && is_at(end - name.len()..end, name))
+                .then_some(week.start..end)
+        });
+        Some((start.or(end)?, Some(weekday)))
     })
 }
 

@@ -25,7 +25,7 @@ use crate::memory::note::Note;
 use crate::outcome::{Change, Finding, Remedy, Rule};
 use crate::plan::Options;
 use crate::plan::draft::Draft;
-use crate::plan::memo::Memo;
+use crate::plan::memo::{Finds, Memo};
 use crate::text::splice::{self, Splice};
 use judge::Judged;
 
@@ -41,12 +41,15 @@ struct LineEdit {
 }
 
 impl Dates {
+    /// The notes that hold phrases to date or report.
+    pub fn judge(&mut self, memory: &Memory, options: &Options) -> Vec<Finds<Judged>> {
+        let notes: Vec<&Arc<Note>> = memory.live().filter(|note| note.is_editable()).collect();
+        self.judged.finds(&notes, |note| judge::note(&options.lexicon, note))
+    }
+
     pub fn run(&mut self, draft: &mut Draft) {
-        let notes: Vec<Arc<Note>> = draft.memory.live().filter(|note| note.is_editable()).cloned().collect();
-        let lexicon = &draft.options.lexicon;
-        let judged = self.judged.of(&notes, |note| judge::note(lexicon, note));
-        for (note, phrases) in notes.iter().zip(judged).filter(|(_, phrases)| !phrases.is_empty()) {
-            rewrite(draft, note, &phrases);
+        for (note, phrases) in self.judge(&draft.memory, draft.options) {
+            rewrite(draft, &note, &phrases);
         }
     }
 }

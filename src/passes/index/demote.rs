@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pointer::{self, Upkeep};
@@ -48,15 +49,26 @@ type Shelves<'a> = BTreeMap<String, Shelf<'a>>;
 /// The pointers of a tier, least valuable first.
 pub fn ranked<'a>(draft: &Draft, view: &'a View, tier: Tier) -> Vec<&'a Entry> {
     let is_standing = |entry: &Entry| view.note_of(entry).is_some_and(|note| note.is_standing());
-    // A note that the owner never indexed is worth less than one that they did.
-    let owners: FxHashSet<String> = draft
-        .original
-        .index()
+    let of_tier: Vec<&Entry> = view.pointers().filter(|entry| is_standing(entry) == (tier == Tier::Standing)).collect();
+    let by_heading = |section: usize| {
+        let shows = |sign, worth: f64| if shows(view.title(section), sign) { worth } else { 0.0 };
+        shows(|signs| &signs.standing_headings, 0.6)
+            + shows(|signs| &signs.current_headings, 0.3)
+            + shows(|signs| &signs.spent_headings, -1.0)
+    };
+    let by_heading: Vec<f64> = (0..view.index.outline().sections.len()).map(by_heading).collect();
+    let adopted: FxHashSet<&str> = draft
+        .changes()
         .iter()
-        .flat_map(|index| index.links().iter().map(|link| paths::stem(&link.target(&index.text)).to_owned()))
+        .filter(|change| change.rule == Rule::AddPointer)
+        .map(|change| change.files[1].as_str())
         .collect();
-    let of_tier = view.pointers().filter(|entry| is_standing(entry) == (tier == Tier::Standing));
-    let mut valued: Vec<(f64, &Entry)> = of_tier.map(|entry| (value(draft, view, entry, &owners), entry)).collect();
+    let inbound = view.graph.inbound_counts();
+    let valued = of_tier
+        .into_par_iter()
+        .with_min_len(64)
+        .map(|entry| (by_heading[view.section_of(entry)] + value(draft, view, entry, &inbound, &adopted), entry));
+    let mut valued: Vec<(f64, &Entry)> = valued.collect();
     valued.reverse();
     valued.sort_by(|a, b| a.0.total_cmp(&b.0));
     if tier == Tier::Ordinary {
@@ -65,27 +77,25 @@ pub fn ranked<'a>(draft: &Draft, view: &'a View, tier: Tier) -> Vec<&'a Entry> {
     valued.into_iter().map(|(_, entry)| entry).collect()
 }
 
-fn value(draft: &Draft, view: &View, entry: &Entry, owners: &FxHashSet<String>) -> f64 {
-    let (source, heading) = (&view.index.text[entry.range.clone()], view.title(view.section_of(entry)));
+/// `adopted` are the notes that the owner never indexed, which are worth less than those that they did.
+fn value(draft: &Draft, view: &View, entry: &Entry, inbound: &[usize], adopted: &FxHashSet<&str>) -> f64 {
+    let source = &view.index.text[entry.range.clone()];
     let worth = |holds: bool, worth: f64| if holds { worth } else { 0.0 };
-    let by_text = worth(shows(&source[..source.floor_char_boundary(200)], |signs| &signs.priority_marks), 0.6)
-        + worth(shows(heading, |signs| &signs.standing_headings), 0.6)
-        + worth(shows(heading, |signs| &signs.current_headings), 0.3)
-        - worth(shows(heading, |signs| &signs.spent_headings), 1.0);
+    let by_text = worth(shows(&source[..source.floor_char_boundary(200)], |signs| &signs.priority_marks), 0.6);
     let is_dead = view.index.links()[entry.links.start].is_to_local_note(&view.index.text);
     let Some(id) = view.id_of(entry) else { return by_text - worth(is_dead, 1.0) };
     let note = &view.graph.notes[id];
     let age = draft.options.today.days_since(draft.evidence.last_touched(note)).max(0);
     let is_finished =
         note.kind == Kind::Project && Declaration::of(&draft.options.lexicon, draft.options.today, note).is_finished;
-    by_text + 0.5_f64.powf(age as f64 / HALF_LIFE_DAYS) + 0.15 * (view.inbound_links(id) as f64).ln_1p()
+    by_text + 0.5_f64.powf(age as f64 / HALF_LIFE_DAYS) + 0.15 * (inbound[id] as f64).ln_1p()
         // Ages still rank notes whose half-life has run out.
         - age as f64 * 1e-4
         + worth(note.pinned, 10.0)
         + worth(note.kind == Kind::User, 2.0)
         + worth(note.made == Some(Made::Topic) && !is_passing(&view.name(entry)), 1.5)
         + worth(note.kind == Kind::Reference, 0.1)
-        - worth(note.made.is_none() && !owners.contains(paths::stem(&note.path)), 0.8)
+        - worth(adopted.contains(note.path.as_str()), 0.8)
         - worth(is_finished, 5.0)
 }
 

@@ -78,7 +78,9 @@ impl Index {
 fn compact(draft: &mut Draft) {
     let mut view = View::of(draft);
     for (step, outlook) in STEPS {
-        while let Some(current) = view.as_ref().filter(|view| !view.fits(view.size(outlook))) {
+        while let Some(current) =
+            view.as_ref().filter(|view| !view.fits(view.size(Outlook::AsItIs)) && !view.fits(view.size(outlook)))
+        {
             let revision = draft.revision();
             match step {
                 Step::FoldHeadings => hooks::fold_headings(draft, current),

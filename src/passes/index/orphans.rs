@@ -108,6 +108,13 @@ fn insert(draft: &mut Draft, graph: &Graph, id: NoteId, by_kind: BTreeMap<Kind, 
     if !homeless.is_empty() {
         splices.push(place::apart(index, &index::labels(Language::of(index.body())).other_notes, &homeless));
     }
+    // The host would not send a pointer that lands in what it takes for frontmatter or a comment.
+    let hidden = draft.memory.budget.hidden(&index.text);
+    for splice in &mut splices {
+        if hidden.iter().any(|range| range.contains(&splice.range.start)) {
+            *splice = place::at_end(index, splice.text.trim_start_matches('\n'));
+        }
+    }
     draft.splice(index, splices);
 }
 

@@ -21,7 +21,8 @@ pub fn line(title: &str, path: &str, hook: &str) -> String {
 /// `words` as they may be copied into an index: not a secret, nor a relative date that would lose its evidence.
 pub fn quotable(draft: &Draft, words: &str, limit: usize) -> Option<String> {
     let words = &words[..words.floor_char_boundary(limit * 8)];
-    let clipped = clip(&plain(words), limit);
+    // Either mark could close something that the owner left open, and hide all between.
+    let clipped = clip(&plain(words).replace("-->", "→").replace("---", "—"), limit);
     (!clipped.is_empty() && !secrets::holds_any(words) && !dates::would_rewrite(&draft.options.lexicon, &clipped))
         .then_some(clipped)
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pointer::quotable;
 use crate::lexicon::index::Labels;
-use crate::lexicon::merge::{MERGE_WORDS, key};
+use crate::lexicon::merge::{Class, MERGE_WORDS, key};
 use crate::markdown::outline::Kind;
 use crate::markdown::strip_marker;
 use crate::memory::note::{Made, Note};
@@ -100,8 +100,7 @@ fn keywords(draft: &Draft, note: &Note, phrases: &[&str], title: &str, room: usi
         }) {
             let key = key(&word.to_lowercase());
             if !MERGE_WORDS.common.contains(&key)
-                && !MERGE_WORDS.reversals.contains(&key)
-                && !MERGE_WORDS.numbers.contains(&key)
+                && MERGE_WORDS.classes.get(&key).is_none_or(|class| matches!(class, Class::Synonym(_)))
                 && !in_title.contains(&key)
             {
                 let position = *positions.entry(key).or_insert(found.len());

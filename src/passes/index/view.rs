@@ -1,8 +1,7 @@
 //! The index as one compaction step sees it: its pointers, what they cost and how much must go.
 
-use std::cell::OnceCell;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{hooks, pack};
 use crate::host::budget::{Limits, Size};
@@ -30,7 +29,8 @@ pub struct View {
     pub target: Limits,
     id: NoteId,
     size: Size,
-    inbound: OnceCell<Vec<usize>>,
+    /// For each outlook, once asked for.
+    sizes: [OnceLock<Size>; 3],
 }
 
 impl View {
@@ -44,7 +44,7 @@ impl View {
             graph,
             index,
             labels,
-            inbound: OnceCell::new(),
+            sizes: Default::default(),
         })
     }
 
@@ -54,8 +54,13 @@ impl View {
 
     pub fn size(&self, outlook: Outlook) -> Size {
         if outlook == Outlook::AsItIs {
-            return self.size;
+            self.size
+        } else {
+            *self.sizes[outlook as usize].get_or_init(|| self.project(outlook))
         }
+    }
+
+    fn project(&self, outlook: Outlook) -> Size {
         let (now, then) = self.pointers().fold(Default::default(), |(now, then): (Size, Size), entry| {
             (now + self.cost(entry, Outlook::AsItIs), then + self.cost(entry, outlook))
         });
@@ -154,10 +159,6 @@ impl View {
             &crate::markdown::plain(&self.index.text[self.index.links()[entry.links.start].title.clone()]),
             50,
         )
-    }
-
-    pub fn inbound_links(&self, id: NoteId) -> usize {
-        self.inbound.get_or_init(|| self.graph.inbound_counts())[id]
     }
 
     /// The length, in units, of a hook that dream writes.

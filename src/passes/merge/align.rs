@@ -89,7 +89,7 @@ impl<'a> Side<'a> {
         let block = &self.note.text[self.note.outline().blocks[unit.block].range.clone()];
         block
             .split_once([':', '：'])
-            .is_some_and(|(label, _)| label.len() < 20 && MERGE_WORDS.reason_labels.occurs_in(&label.to_lowercase()))
+            .is_some_and(|(label, _)| label.len() < 20 && MERGE_WORDS.reason_labels.occurs_in(label))
     }
 
     fn mentions(&self, word: u64) -> bool {

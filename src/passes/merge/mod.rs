@@ -9,6 +9,7 @@ pub mod candidates;
 pub mod repeats;
 mod sentence;
 mod siblings;
+mod similarity;
 
 #[cfg(test)]
 mod tests;
@@ -24,26 +25,31 @@ use crate::error::{Error, Result};
 use crate::host::layout::Role;
 use crate::memory::graph::Graph;
 use crate::memory::note::{Note, Stamp};
-use crate::memory::paths;
+use crate::memory::{Memory, paths};
 use crate::outcome::{Change, Finding, Remedy, Request, Rule};
 use crate::plan::draft::Draft;
-use crate::plan::memo::Memo;
 use crate::plan::retire::{Departure, held_notes};
 use align::{Alignment, Verdict};
-use candidates::{Pair, Terms};
+use candidates::Pair;
 
 /// Notes less alike than this share too little to be worth aligning.
 const ALIGNABLE: f32 = 0.4;
 
 #[derive(Default)]
 pub struct Merge {
-    terms: Memo<Terms>,
     repeats: repeats::Repeats,
-    /// The topics as the last quiet run saw them, and what it found.
-    last: Option<(Vec<Arc<Note>>, Vec<Finding>)>,
+    /// The similar notes. No pass makes two notes alike, so one search serves every round.
+    candidates: Option<Vec<Candidate>>,
 }
 
-/// The merges of one run, which leave the draft's links alone until the end.
+struct Candidate {
+    pair: Pair,
+    /// The versions that `verdict` is about.
+    notes: [Arc<Note>; 2],
+    verdict: Option<Verdict>,
+}
+
+/// The merges of one round, which leave the draft's links alone until the end.
 #[derive(Default)]
 struct Batch {
     departures: Vec<Departure>,
@@ -51,41 +57,65 @@ struct Batch {
 }
 
 impl Merge {
+    pub fn prepare(&mut self, memory: &Memory) {
+        self.candidates = Some(rayon::join(|| search(memory), || self.repeats.find(memory)).0);
+    }
+
     pub fn run(&mut self, draft: &mut Draft) {
         self.repeats.run(draft);
-        let restored = archive::restored(&draft.memory);
-        let is_topic = |note: &&Arc<Note>| {
-            note.role == Role::Topic && note.made.is_none() && note.is_editable() && !restored.contains(&note.path)
+        let (graph, layout) = (draft.graph(), draft.memory.layout);
+        let mut candidates = self.candidates.take().unwrap_or_else(|| search(&draft.memory));
+        let memory = &draft.memory;
+        let refresh = |candidate: &mut Candidate| {
+            let [a, b] = candidate.notes.each_ref().map(|note| memory.notes.get(note.path.as_str()));
+            let Some((a, b)) = a.zip(b).filter(|(a, b)| a.path != b.path) else {
+                return candidate.verdict = Some(Verdict::Siblings);
+            };
+            if candidate.verdict.is_none()
+                || !Arc::ptr_eq(a, &candidate.notes[0])
+                || !Arc::ptr_eq(b, &candidate.notes[1])
+            {
+                let is_apart = siblings::are_kept_apart(&graph, layout, a, b);
+                candidate.verdict = Some(if is_apart { Verdict::Siblings } else { Alignment::of(a, b).verdict() });
+                candidate.notes = [a.clone(), b.clone()];
+            }
         };
-        let topics: Vec<Arc<Note>> = draft.memory.live().filter(is_topic).cloned().collect();
-        if let Some((seen, findings)) = &self.last
-            && seen.len() == topics.len()
-            && seen.iter().zip(&topics).all(|(a, b)| Arc::ptr_eq(a, b))
+        candidates.par_iter_mut().for_each(refresh);
+        let batch = merge_or_report(draft, &graph, &candidates);
+        for candidate in candidates
+            .iter_mut()
+            .filter(|candidate| candidate.notes.iter().any(|note| batch.absorbed_by.contains_key(&note.path)))
         {
-            return draft.findings.extend(findings.iter().cloned());
+            candidate.notes = candidate.notes.clone().map(|note| batch.current(draft, &note).unwrap_or(note));
+            candidate.verdict = None;
         }
-        let pairs = candidates::similar_pairs(&self.terms.of(&topics, Terms::of));
-        merge_pairs(draft, &topics, &pairs);
-        self.last = Some((topics, draft.findings.clone()));
+        let has_renamed = batch.finish(draft);
+        self.candidates = (!has_renamed).then_some(candidates);
     }
 }
 
-fn merge_pairs(draft: &mut Draft, topics: &[Arc<Note>], pairs: &[Pair]) {
-    let graph = draft.graph();
-    let layout = draft.memory.layout;
-    let judge = |pair: &Pair| {
-        let (a, b) = (&topics[pair.a], &topics[pair.b]);
-        let is_worth_judging =
-            (pair.similarity >= ALIGNABLE || pair.is_outstanding) && !siblings::are_kept_apart(&graph, layout, a, b);
-        is_worth_judging.then(|| Alignment::of(a, b).verdict())
+fn search(memory: &Memory) -> Vec<Candidate> {
+    let restored = archive::restored(memory);
+    let is_topic = |note: &&Arc<Note>| {
+        note.role == Role::Topic && note.made.is_none() && note.is_editable() && !restored.contains(&note.path)
     };
-    let verdicts: Vec<Option<Verdict>> = pairs.par_iter().map(judge).collect();
-    let held = if verdicts.contains(&Some(Verdict::Same)) { held_notes(&graph) } else { Vec::new() };
+    let topics: Vec<&Arc<Note>> = memory.live().filter(is_topic).collect();
+    let pairs = candidates::similar_pairs(&topics)
+        .into_iter()
+        .filter(|pair| pair.similarity >= ALIGNABLE || pair.is_outstanding);
+    pairs.map(|pair| Candidate { pair, notes: [pair.a, pair.b].map(|id| topics[id].clone()), verdict: None }).collect()
+}
+
+fn merge_or_report(draft: &mut Draft, graph: &Graph, candidates: &[Candidate]) -> Batch {
+    let held = if candidates.iter().any(|candidate| candidate.verdict == Some(Verdict::Same)) {
+        held_notes(graph)
+    } else {
+        Vec::new()
+    };
     let mut batch = Batch::default();
-    for (pair, verdict) in pairs.iter().zip(verdicts) {
-        let (a, b) = (&topics[pair.a], &topics[pair.b]);
+    for Candidate { pair, notes: [a, b], verdict } in candidates {
         match verdict {
-            Some(Verdict::Same) => batch.try_merge(draft, &graph, &held, a, b),
+            Some(Verdict::Same) => batch.try_merge(draft, graph, &held, a, b),
             Some(Verdict::Conflict(ours, theirs)) if pair.is_outstanding => {
                 let day = |note: &Note| draft.evidence.last_touched(note);
                 let message = format!(
@@ -96,11 +126,11 @@ fn merge_pairs(draft: &mut Draft, topics: &[Arc<Note>], pairs: &[Pair]) {
                 );
                 let older = if day(b) < day(a) { b } else { a };
                 let finding =
-                    Finding::new(Rule::Conflict, &a.path, message).and_file(&b.path).at(a, &ours).at(b, &theirs);
+                    Finding::new(Rule::Conflict, &a.path, message).and_file(&b.path).at(a, ours).at(b, theirs);
                 draft.findings.push(finding.remedy(Remedy::Request(Request::Archive(older.path.clone()))));
             }
             Some(Verdict::Reworded) if pair.is_outstanding => {
-                let (first, second) = siblings::best_first(&graph, layout, a, b);
+                let (first, second) = siblings::best_first(graph, draft.memory.layout, a, b);
                 let message = format!("may say the same as {} ({:.0}% alike)", second.path, pair.similarity * 100.0);
                 let finding = Finding::new(Rule::PossibleDuplicate, &first.path, message).and_file(&second.path);
                 draft
@@ -110,7 +140,7 @@ fn merge_pairs(draft: &mut Draft, topics: &[Arc<Note>], pairs: &[Pair]) {
             _ => {}
         }
     }
-    batch.finish(draft);
+    batch
 }
 
 impl Batch {
@@ -164,15 +194,14 @@ impl Batch {
         true
     }
 
-    fn finish(self, draft: &mut Draft) {
+    /// Returns whether any survivor has a new name.
+    fn finish(self, draft: &mut Draft) -> bool {
         draft.retire(&self.departures);
-        if draft.memory.layout.describe().names_carry_last_edit {
-            self.redate_names(draft);
-        }
+        draft.memory.layout.describe().names_carry_last_edit && self.redate_names(draft)
     }
 
     /// Gives each survivor's name the newest date of those that it absorbed.
-    fn redate_names(&self, draft: &mut Draft) {
+    fn redate_names(&self, draft: &mut Draft) -> bool {
         let mut newest: std::collections::BTreeMap<&String, Day> = [].into();
         for path in self.absorbed_by.keys() {
             let survivor = std::iter::successors(Some(path), |path| self.absorbed_by.get(*path)).last().unwrap_or(path);
@@ -193,6 +222,7 @@ impl Batch {
         };
         let renames: Vec<_> = newest.into_iter().filter_map(rename).collect();
         draft.rename_live(&renames);
+        !renames.is_empty()
     }
 }
 

@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 use crate::host::layout::{IndexStyle, Layout, Role};
 use crate::markdown::outline::Kind;
 use crate::memory::note::Note;
-use crate::memory::tags;
+use crate::memory::{Memory, tags};
 use crate::outcome::{Change, Rule};
 use crate::plan::draft::Draft;
-use crate::plan::memo::Memo;
+use crate::plan::memo::{Finds, Memo};
 use crate::text::splice::{Splice, remove_lines};
 use crate::text::{self, clip};
 
@@ -22,16 +22,19 @@ const SHORTEST_BULLET: usize = 14;
 pub struct Repeats(Memo<Vec<Range<usize>>>);
 
 impl Repeats {
+    /// The notes that repeat themselves, and where.
+    pub fn find(&mut self, memory: &Memory) -> Vec<Finds<Range<usize>>> {
+        // A profile is left alone until it is too long.
+        let covers_index = memory.layout.describe().style != IndexStyle::Profile;
+        let is_covered = |note: &&Arc<Note>| note.role == Role::Topic || (note.role == Role::Index && covers_index);
+        let notes: Vec<&Arc<Note>> = memory.live().filter(|note| note.is_editable()).filter(is_covered).collect();
+        self.0.finds(&notes, find)
+    }
+
     pub fn run(&mut self, draft: &mut Draft) {
         let layout = draft.memory.layout;
-        // A profile is left alone until it is too long.
-        let is_covered = |note: &&Arc<Note>| {
-            note.role == Role::Topic || (note.role == Role::Index && layout.describe().style != IndexStyle::Profile)
-        };
-        let notes: Vec<Arc<Note>> =
-            draft.memory.live().filter(|note| note.is_editable()).filter(is_covered).cloned().collect();
-        for (note, repeated) in notes.iter().zip(self.0.of(&notes, find)) {
-            collapse(draft, note, &repeated);
+        for (note, repeated) in self.find(&draft.memory) {
+            collapse(draft, &note, &repeated);
         }
         if layout == Layout::Vault {
             let logs: Vec<Arc<Note>> =

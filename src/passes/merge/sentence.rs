@@ -1,8 +1,6 @@
 //! What a sentence says, without its markup, inflection and filler, and how two differ.
 
-use unicode_normalization::UnicodeNormalization;
-
-use crate::lexicon::merge::{MERGE_WORDS, key};
+use crate::lexicon::merge::{Class, MERGE_WORDS, key};
 use crate::text::{self, is_hiragana, is_kanji, is_katakana};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +43,8 @@ enum Script {
 
 fn script(c: char) -> Script {
     match c {
-        _ if c.is_ascii_alphanumeric() || "_./:@'’-".contains(c) => Script::Spaced,
+        'a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '.' | '/' | ':' | '@' | '\'' | '’' | '-' => Script::Spaced,
+        ' ' => Script::Other,
         '<'
         | '>'
         | '='
@@ -74,8 +73,8 @@ fn script(c: char) -> Script {
 
 impl Sentence {
     pub fn of_prose(source: &str) -> Self {
-        let folded: String = if source.is_ascii() { source.to_owned() } else { source.nfkc().collect() };
-        let mut sentence = Self::default();
+        let folded = text::nfkc(source);
+        let mut sentence = Self { words: Vec::with_capacity(source.len() / 4), bag: Vec::new() };
         for (at, part) in folded.split('`').enumerate() {
             if at % 2 == 1 { sentence.push_code(part) } else { sentence.push_prose(part) }
         }
@@ -129,6 +128,9 @@ impl Sentence {
     }
 
     fn push_spaced(&mut self, run: &str, opens_clause: bool) {
+        if run.bytes().all(|byte| byte.is_ascii_lowercase()) && !run.ends_with("ing") {
+            return self.push_word(run, false);
+        }
         let word = run.trim_end_matches(['.', ':', '_', '-', '\'', '’']).trim_start_matches(['_', '\'', ':']);
         let lower = word.to_lowercase().replace('’', "'");
         if let Some(verb) = lower.strip_suffix("n't") {
@@ -150,15 +152,16 @@ impl Sentence {
     }
 
     fn push_word(&mut self, word: &str, is_name: bool) {
-        let (words, key) = (&*MERGE_WORDS, key(word));
-        let weight = match () {
-            () if words.negations.contains(&key) => Weight::Negation,
-            () if words.reversals.contains(&key) => Weight::Qualifier,
-            () if is_name || words.numbers.contains(&key) => Weight::Fact,
-            () if words.filler.contains(&key) => return,
-            () => Weight::Plain,
-        };
-        self.words.push((words.synonyms.get(&key).copied().unwrap_or(key), weight));
+        let key = key(word);
+        let plain = if is_name { Weight::Fact } else { Weight::Plain };
+        self.words.push(match MERGE_WORDS.classes.get(&key) {
+            Some(Class::Negation) => (key, Weight::Negation),
+            Some(Class::Qualifier) => (key, Weight::Qualifier),
+            Some(Class::Number) => (key, Weight::Fact),
+            Some(Class::Filler) if !is_name => return,
+            Some(&Class::Synonym(group)) => (group, plain),
+            Some(Class::Filler) | None => (key, plain),
+        });
     }
 
     fn push_hiragana(&mut self, run: &str, follows_kanji: bool) {
@@ -219,7 +222,12 @@ impl Sentence {
     /// How far the two use the same words, from 0 to 1. A short sentence within a long one counts as close.
     pub fn overlap(&self, other: &Self) -> f32 {
         let (shorter, longer) = if self.len() <= other.len() { (self, other) } else { (other, self) };
-        let shared = (shorter.len() - shorter.beyond(longer).count()) as f32;
+        let mut others = longer.bag.iter().peekable();
+        let mut is_shared = |word: &&u64| {
+            while others.next_if(|other| other < word).is_some() {}
+            others.peek() == Some(word)
+        };
+        let shared = shorter.bag.iter().filter(&mut is_shared).count() as f32;
         let contained = if shorter.len() >= 3 { shared / shorter.len() as f32 * 0.75 } else { 0.0 };
         contained.max(2.0 * shared / (self.len() + other.len()).max(1) as f32)
     }

@@ -32,7 +32,7 @@ pub fn are_kept_apart(graph: &Graph, layout: Layout, a: &Note, b: &Note) -> bool
 fn tells_of_succession(note: &Note) -> bool {
     const NEAR_TOP: usize = 120;
     let top = &note.text[..note.text.floor_char_boundary(note.front.body + NEAR_TOP)];
-    MERGE_WORDS.supersession.occurs_in(&top.to_lowercase().replace('_', " "))
+    MERGE_WORDS.supersession.occurs_in(top)
 }
 
 fn name_parts(note: &Note) -> impl Iterator<Item = &str> {
@@ -62,12 +62,11 @@ fn counters(layout: Layout, note: &Note) -> String {
 pub fn best_first<'a>(graph: &Graph, layout: Layout, a: &'a Note, b: &'a Note) -> (&'a Note, &'a Note) {
     let merit = |note: &'a Note, other: &Note| {
         let stem = paths::stem(&note.path);
-        let is_marked_copy =
-            MERGE_WORDS.copy_marks.occurs_in(&stem.to_lowercase()) || name_parts(note).any(is_copy_number);
+        let is_marked_copy = MERGE_WORDS.copy_marks.occurs_in(stem) || name_parts(note).any(is_copy_number);
         let is_derived = stem != paths::stem(&other.path) && stem.starts_with(paths::stem(&other.path));
         let is_generated =
             name_parts(note).any(is_hash) || (!layout.describe().names_carry_last_edit && Day::find(stem).is_some());
-        let is_indexed = graph.index.zip(graph.find(&note.path)).is_some_and(|(index, id)| graph.links_to(index, id));
+        let is_indexed = graph.find(&note.path).is_some_and(|id| graph.is_indexed(id));
         let mut said = rustc_hash::FxHashSet::default();
         words::terms(&note.text[note.front.body..], |term| _ = said.insert(term));
         words::terms(&note.get("description").unwrap_or_default(), |term| _ = said.insert(term));

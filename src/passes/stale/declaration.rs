@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::calendar::Day;
 use crate::lexicon::stale::Says;
 use crate::lexicon::{Language, Lexicon};
@@ -37,9 +35,17 @@ pub struct Withdrawal {
 pub struct Statement(String);
 
 impl Statement {
-    pub fn of(line: &str) -> Self {
+    pub fn of(lexicon: &Lexicon, line: &str) -> Self {
         let line = strip_marker(line.trim_start_matches(['>', ' ']));
         let line = &line[..line.floor_char_boundary(LONGEST_STATEMENT)];
+        if languages(line).iter().any(|&language| lexicon.stale(language).may_declare(line)) {
+            Self::plain(line)
+        } else {
+            Self(String::new())
+        }
+    }
+
+    fn plain(line: &str) -> Self {
         let mut plain = String::with_capacity(line.len());
         let mut copied = 0;
         for link in if line.contains(".md") || line.contains("[[") { links::scan(line) } else { Vec::new() } {
@@ -47,30 +53,26 @@ impl Statement {
             copied = link.range.end;
         }
         plain += &line[copied..];
-        plain = if plain.is_ascii() {
-            plain.to_ascii_lowercase()
-        } else {
-            plain.nfkc().flat_map(char::to_lowercase).collect()
-        };
+        plain = text::nfkc(&plain).to_lowercase();
         plain.retain(|c| !matches!(c, '*' | '`' | '\u{2600}'..='\u{27BF}' | '\u{FE0F}' | '\u{1F000}'..));
         Self(plain.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '§').trim_end().replace("  ", " "))
     }
 
     pub fn says(&self, lexicon: &Lexicon, says: Says) -> bool {
-        matches(lexicon, &self.0, says)
+        !self.0.is_empty() && matches(lexicon, &self.0, says)
     }
 
     fn deadline(&self, lexicon: &Lexicon) -> Option<Day> {
         let markers = languages(&self.0).iter().flat_map(|&language| &lexicon.stale(language).marker);
         markers
-            .filter(|marker| marker.says == Says::Deadline && marker.matches(&self.0))
+            .filter(|marker| marker.says == Says::Deadline && !self.0.is_empty() && marker.matches(&self.0))
             .find_map(|marker| Day::find(marker.patterns.regex().find(&self.0)?.as_str()))
     }
 }
 
 /// A Japanese marker may be all kanji, and none is also a Chinese word with another sense.
 fn languages(text: &str) -> &'static [Language] {
-    if text.chars().any(text::is_unspaced) { &Language::ALL } else { &[Language::English] }
+    if text::has_unspaced(text) { &Language::ALL } else { &[Language::English] }
 }
 
 fn matches(lexicon: &Lexicon, lower: &str, says: Says) -> bool {
@@ -90,7 +92,7 @@ impl Declaration {
         // What dream gathered into a file opens with any one of its parts.
         let places = if note.made.is_none() { places(note) } else { Vec::new() };
         let statements: Vec<Statement> =
-            places.iter().map(|(_, range)| Statement::of(&note.text[range.clone()])).collect();
+            places.iter().map(|(_, range)| Statement::of(lexicon, &note.text[range.clone()])).collect();
         let said = |says| statements.iter().position(|statement| statement.says(lexicon, says));
         let status = note.get("status").map(|status| status.to_lowercase()).unwrap_or_default();
         let has_status = |list: fn(&crate::lexicon::stale::StaleWords) -> &Vec<String>| {
@@ -124,7 +126,7 @@ impl Declaration {
             return Self { withdrawn, ..Self::default() };
         }
         let is_finished = has_status(|words| &words.finished_statuses) || said(Says::Finished).is_some();
-        let name = Statement::of(&paths::subject(&note.path).replace('_', " "));
+        let name = Statement::of(lexicon, &paths::subject(&note.path).replace('_', " "));
         Self {
             withdrawn,
             is_finished: is_finished && !mentions(lexicon, &note.text, Says::StillOpen),
@@ -160,8 +162,10 @@ mod tests {
         let mut wrong = Vec::new();
         for marker in Language::ALL.iter().flat_map(|&language| &lexicon.stale(language).marker) {
             assert!(!marker.examples.is_empty() && !marker.counter_examples.is_empty(), "{}", marker.name);
-            wrong.extend(marker.examples.iter().filter(|line| !marker.matches(&Statement::of(line).0)));
-            wrong.extend(marker.counter_examples.iter().filter(|line| Statement::of(line).says(&lexicon, marker.says)));
+            wrong.extend(marker.examples.iter().filter(|line| !marker.matches(&Statement::plain(line).0)));
+            wrong.extend(
+                marker.counter_examples.iter().filter(|line| Statement::plain(line).says(&lexicon, marker.says)),
+            );
         }
         assert!(wrong.is_empty(), "{wrong:#?}");
     }

@@ -26,13 +26,13 @@ pub fn drop_withdrawn(draft: &mut Draft) {
     let mut dropped: Vec<Range<usize>> = Vec::new();
     for block in &outline.blocks {
         let range = match block.kind {
-            Kind::Item => block.range.clone(),
+            Kind::Item if !text::overlaps(&pointers, &block.range) => block.range.clone(),
             Kind::Heading if !outline.is_top(block.section) => outline.span(outline.subtree(block.section)),
             _ => continue,
         };
         let source = &index.text[range.clone()];
         let opening = strip_marker(source.lines().next().unwrap_or(source));
-        let declares = |text: &str| Statement::of(text).says(lexicon, Says::Withdrawn);
+        let declares = |text: &str| Statement::of(lexicon, text).says(lexicon, Says::Withdrawn);
         // The mark may also close a heading, "Deploys (SUPERSEDED)", or follow what is struck out.
         let closing = opening
             .trim_end()

@@ -13,10 +13,12 @@ use super::index;
 use crate::archive;
 use crate::host::layout::Role;
 use crate::lexicon::stale::Says;
+use crate::memory::Memory;
 use crate::memory::entries::Entry;
 use crate::memory::graph::{Graph, NoteId};
 use crate::memory::note::{Kind, Note};
 use crate::outcome::{Change, Finding, Remedy, Request, Rule};
+use crate::plan::Options;
 use crate::plan::draft::Draft;
 use crate::plan::memo::Memo;
 use crate::plan::retire::{Departure, held_notes};
@@ -43,21 +45,24 @@ struct Dead {
 }
 
 impl Stale {
-    pub fn run(&mut self, draft: &mut Draft) {
-        let graph = draft.graph();
-        let (options, restored) = (draft.options, archive::restored(&draft.memory));
-        let is_open = |id: &NoteId| {
-            graph.notes[*id].role == Role::Topic
-                && graph.notes[*id].is_editable()
-                && !graph.notes[*id].is_listing()
-                && !restored.contains(&graph.notes[*id].path)
+    /// Each note that this pass may act on, by its place among the live ones, with what it declares.
+    pub fn declarations(&mut self, memory: &Memory, options: &Options) -> Vec<(NoteId, Arc<Declaration>)> {
+        let restored = archive::restored(memory);
+        let is_open = |(_, note): &(NoteId, &Arc<Note>)| {
+            note.role == Role::Topic && note.is_editable() && !note.is_listing() && !restored.contains(&note.path)
         };
-        let ids: Vec<NoteId> = (0..graph.notes.len()).filter(is_open).collect();
-        let notes: Vec<Arc<Note>> = ids.iter().map(|&id| graph.notes[id].clone()).collect();
-        let declarations = self.declarations.of(&notes, |note| Declaration::of(&options.lexicon, options.today, note));
+        let (ids, notes): (Vec<NoteId>, Vec<&Arc<Note>>) = memory.live().enumerate().filter(is_open).unzip();
+        ids.into_iter()
+            .zip(self.declarations.of(&notes, |note| Declaration::of(&options.lexicon, options.today, note)))
+            .collect()
+    }
+
+    pub fn run(&mut self, draft: &mut Draft) {
+        let (graph, options) = (draft.graph(), draft.options);
+        let declarations = self.declarations(&draft.memory, options);
         let hooks = own_pointers(&graph);
         let (mut dead, mut aged, mut finished) = (Vec::new(), Vec::new(), Vec::new());
-        for (&id, declaration) in ids.iter().zip(&declarations) {
+        for &(id, ref declaration) in &declarations {
             let note = &graph.notes[id];
             let by_note = declaration.withdrawn.as_ref().map(|withdrawal| Dead {
                 id,
@@ -81,7 +86,7 @@ impl Stale {
                 }
             }
         }
-        dead.extend(self.within_limit(draft, aged, notes.len()));
+        dead.extend(self.within_limit(draft, aged, declarations.len()));
         archive_all(draft, &graph, dead);
         entries::drop_withdrawn(draft);
         pointers::tidy(draft);
@@ -120,7 +125,7 @@ fn withdrawn_by_hook(draft: &Draft, graph: &Graph, id: NoteId, entry: &Entry) ->
     let is_overruled = || [hook, &note.text].iter().any(|text| declaration::mentions(lexicon, text, Says::StillHolds));
     let is_withdrawn = note.kind != Kind::User
         && note.made.is_none()
-        && Statement::of(hook).says(lexicon, Says::Withdrawn)
+        && Statement::of(lexicon, hook).says(lexicon, Says::Withdrawn)
         && !is_overruled();
     let successor = graph.targets(index)[entry.links.clone()].iter().flatten().copied().find(|&other| other != id);
     is_withdrawn.then(|| Dead { id, reason: "its hook in the index declares it withdrawn".to_owned(), successor })

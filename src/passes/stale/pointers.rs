@@ -54,7 +54,9 @@ fn drop_useless(draft: &mut Draft, graph: &Graph, listing: NoteId) {
     let note = &graph.notes[listing];
     let pointers = || note.entries().iter().filter(|entry| entry.is_pointer);
     let mut by_target: FxHashMap<NoteId, Vec<&Entry>> = FxHashMap::default();
-    for entry in pointers() {
+    // A pointer that the host does not send is no substitute for one that it does.
+    let hidden = if graph.index == Some(listing) { draft.memory.budget.hidden(&note.text) } else { Vec::new() };
+    for entry in pointers().filter(|entry| !text::overlaps(&hidden, &entry.range)) {
         graph.targets(listing)[entry.links.start]
             .into_iter()
             .for_each(|target| by_target.entry(target).or_default().push(entry));
@@ -62,7 +64,7 @@ fn drop_useless(draft: &mut Draft, graph: &Graph, listing: NoteId) {
     let mut dropped: Vec<(&Entry, String)> = Vec::new();
     for entry in pointers() {
         let reason = match graph.targets(listing)[entry.links.start] {
-            Some(target) => is_repeated(&note.text, entry, &by_target[&target])
+            Some(target) => is_repeated(&note.text, entry, by_target.get(&target).map_or(&[], Vec::as_slice))
                 .then(|| format!("another pointer to {} says the same", graph.notes[target].path)),
             None => dead_target(draft, graph, listing, entry).map(|path| format!("{path} does not exist")),
         };

@@ -1,0 +1,217 @@
+//! TF-IDF over the notes of one directory.
+//!
+//! Every word of every note passes through here, so terms are plain numbers in flat tables.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::lexicon::merge::MERGE_WORDS;
+use crate::memory::note::Note;
+use crate::memory::paths;
+use crate::text::words;
+
+/// With fewer terms, a body is a stub.
+const FEWEST_TERMS: usize = 5;
+/// Rarity is counted as if the folder held this many more notes, so that in a small one a shared term is not taken for a common one.
+const UNSEEN_NOTES: f32 = 30.0;
+/// What a term weighs for each number of times that a note has it.
+const REPEATS: [f32; 8] = [0.0, 1.0, 1.69, 2.1, 2.39, 2.61, 2.79, 3.0];
+
+/// A term's hash, with its count in one note in the low bits.
+#[derive(Clone, Copy, Default)]
+struct Counted(u32);
+
+impl Counted {
+    const COUNT: u32 = REPEATS.len() as u32 - 1;
+
+    fn term(self) -> u32 {
+        self.0 >> Self::COUNT.count_ones()
+    }
+
+    fn count(self) -> u32 {
+        self.0 & Self::COUNT
+    }
+}
+
+/// A set of terms with their counts, which is reused from note to note.
+#[derive(Default)]
+pub struct Tally {
+    slots: Vec<Counted>,
+    used: Vec<u32>,
+}
+
+impl Tally {
+    fn reset(&mut self, most_terms: usize) {
+        self.used.drain(..).for_each(|slot| self.slots[slot as usize] = Counted(0));
+        let size = (most_terms * 2).max(4096).next_power_of_two();
+        if size != self.slots.len() {
+            self.slots = vec![Counted(0); size];
+        }
+    }
+
+    fn slot(&self, term: u32) -> usize {
+        let mask = self.slots.len() - 1;
+        let mut slot = term as usize & mask;
+        while (self.slots[slot].0 != 0) & (self.slots[slot].term() != term) {
+            slot = (slot + 1) & mask;
+        }
+        slot
+    }
+
+    fn add(&mut self, term: u32, times: u32) {
+        let slot = self.slot(term);
+        let count = self.slots[slot].count();
+        self.slots[slot] = Counted(term << Counted::COUNT.count_ones() | (count + times).min(Counted::COUNT));
+        // Without a branch, since whether a word is new cannot be guessed.
+        self.used.push(slot as u32);
+        self.used.truncate(self.used.len() - usize::from(count > 0));
+    }
+}
+
+fn term_of(hash: u64) -> u32 {
+    Counted(hash as u32).term()
+}
+
+struct Document {
+    terms: Box<[Counted]>,
+    /// The same for bodies that have the same words in the same order.
+    body: u64,
+    length: f32,
+    /// Its rarest terms that another note has too.
+    keys: Box<[u32]>,
+}
+
+impl Document {
+    fn of(note: &Note, tally: &mut Tally) -> Self {
+        tally.reset(note.text.len() / 2 + note.path.len());
+        let mut body = 0_u64;
+        words::terms(note.body(), |hash| {
+            body = body.rotate_left(5).wrapping_mul(3) ^ hash;
+            tally.add(term_of(hash), 1);
+        });
+        let is_stub = tally.used.len() < FEWEST_TERMS;
+        // The name and description say what a note is about, so they count twice.
+        for label in [paths::subject(&note.path), &note.get("description").unwrap_or_default()] {
+            words::terms(label, |hash| tally.add(term_of(hash), 2));
+        }
+        let terms = tally
+            .used
+            .iter()
+            .take(if is_stub { 0 } else { usize::MAX })
+            .map(|&slot| tally.slots[slot as usize])
+            .collect();
+        Self { terms, body, length: 0.0, keys: [].into() }
+    }
+}
+
+pub struct Collection {
+    documents: Vec<Document>,
+    /// For each term's cell, how many notes have it, or 0 for a common word. Few terms share a cell.
+    having: Vec<u16>,
+    /// For each number of notes, the weight of a term that they have.
+    rarity: Vec<f32>,
+}
+
+/// For each key, the notes that have it, in order.
+pub struct Postings(FxHashMap<u32, Vec<u32>>);
+
+impl Postings {
+    pub fn of(&self, key: u32) -> &[u32] {
+        &self.0[&key]
+    }
+}
+
+impl Collection {
+    pub fn of(notes: &[&Arc<Note>], most_keys: usize) -> Self {
+        let mut documents: Vec<Document> = notes
+            .par_iter()
+            .with_min_len(8)
+            .map_init(Tally::default, |tally, note| Document::of(note, tally))
+            .collect();
+        // The vocabulary grows about as the square root of the text.
+        let cells = (documents.iter().map(|document| document.terms.len()).sum::<usize>().isqrt() * 512)
+            .max(1 << 14)
+            .next_power_of_two();
+        let mut having = vec![0_u16; cells];
+        for term in documents.iter().flat_map(|document| &document.terms) {
+            let cell = &mut having[term.term() as usize & (cells - 1)];
+            *cell = cell.saturating_add(1);
+        }
+        MERGE_WORDS.common.iter().for_each(|&hash| having[term_of(hash) as usize & (cells - 1)] = 0);
+        let weight = |having: usize| {
+            if having == 0 { 0.0 } else { ((notes.len() as f32 + UNSEEN_NOTES) / (having as f32 + 1.0)).ln() }
+        };
+        let rarity = (0..=notes.len().min(u16::MAX.into())).map(weight).collect();
+        let mut collection = Self { documents: Vec::new(), having, rarity };
+        documents
+            .par_iter_mut()
+            .with_min_len(32)
+            .for_each_init(Vec::new, |ranked, document| collection.weigh(document, most_keys, ranked));
+        collection.documents = documents;
+        collection
+    }
+
+    fn having(&self, term: Counted) -> usize {
+        usize::from(self.having[term.term() as usize & (self.having.len() - 1)]).min(self.rarity.len() - 1)
+    }
+
+    fn weight(&self, term: Counted) -> f32 {
+        REPEATS[term.count() as usize] * self.rarity[self.having(term)]
+    }
+
+    fn weigh(&self, document: &mut Document, most_keys: usize, ranked: &mut Vec<u64>) {
+        document.length =
+            document.terms.iter().map(|&term| self.weight(term).powi(2)).sum::<f32>().sqrt().max(f32::EPSILON);
+        ranked.clear();
+        // A term that no other note has wraps round to the end.
+        ranked.extend(
+            document
+                .terms
+                .iter()
+                .map(|&term| (self.having(term) as u64).wrapping_sub(2) << 32 | u64::from(term.term())),
+        );
+        if ranked.len() > most_keys {
+            ranked.select_nth_unstable(most_keys);
+        }
+        document.keys =
+            ranked.iter().take(most_keys).filter(|&&key| (key as i64) >= 0).map(|&key| key as u32).collect();
+    }
+
+    pub fn keys(&self, id: usize) -> &[u32] {
+        &self.documents[id].keys
+    }
+
+    /// Nothing for a stub.
+    pub fn body(&self, id: usize) -> Option<u64> {
+        Some(&self.documents[id]).filter(|document| !document.terms.is_empty()).map(|document| document.body)
+    }
+
+    pub fn postings(&self) -> Postings {
+        let mut is_key = vec![false; self.having.len()];
+        let cell = |term: u32| term as usize & (self.having.len() - 1);
+        self.documents.iter().flat_map(|document| &document.keys).for_each(|&key| is_key[cell(key)] = true);
+        let keys_in = |document: &Document| {
+            document.terms.iter().map(|term| term.term()).filter(|&term| is_key[cell(term)]).collect::<Vec<_>>()
+        };
+        let found: Vec<Vec<u32>> = self.documents.par_iter().with_min_len(64).map(keys_in).collect();
+        let mut postings: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
+        for (id, keys) in found.iter().enumerate() {
+            keys.iter().for_each(|&key| postings.entry(key).or_default().push(id as u32));
+        }
+        Postings(postings)
+    }
+
+    pub fn cosine(&self, a: usize, b: usize, tally: &mut Tally) -> f32 {
+        let (a, b) = (&self.documents[a], &self.documents[b]);
+        tally.reset(a.terms.len());
+        a.terms.iter().for_each(|term| tally.add(term.term(), term.count()));
+        let product = |&term: &Counted| {
+            REPEATS[tally.slots[tally.slot(term.term())].count() as usize]
+                * self.rarity[self.having(term)]
+                * self.weight(term)
+        };
+        (b.terms.iter().map(product).sum::<f32>() / (a.length * b.length)).min(1.0)
+    }
+}
