@@ -63,11 +63,14 @@ pub fn measurements(memory: &Memory) -> Option<String> {
 
 pub fn over_limit(memory: &Memory) -> Option<Finding> {
     const NAMED: usize = 8;
-    let (index, loss) = (memory.index()?, loss(memory)?);
+    let index = memory.index().filter(|index| !memory.budget.hard.admit(memory.budget.size(&index.text)))?;
+    let finding =
+        |message: &str| Finding::new(Rule::OverLimit, &index.path, message).remedy(Remedy::Run(String::new()));
+    let Some(loss) = loss(memory) else { return Some(finding(&format!("has {}", measurements(memory)?))) };
     let (first, last) =
         (index.lines().number(loss.range.start), index.lines().number(loss.range.end.saturating_sub(1)));
     let part = match memory.budget.overflow {
-        Overflow::Tail => format!("everything from line {first} on"),
+        Overflow::Tail | Overflow::Nothing => format!("everything from line {first} on"),
         Overflow::Middle => format!("the middle, lines {first} to {last}"),
     };
     let mut names: Vec<String> = loss.names(index).take(NAMED).map(|name| format!("\"{name}\"")).collect();
@@ -79,11 +82,7 @@ pub fn over_limit(memory: &Memory) -> Option<Finding> {
         names.join(", ")
     );
     let line = loss.range.start..index.lines().expand(&(loss.range.start..loss.range.start)).end;
-    Some(
-        Finding::new(Rule::OverLimit, &index.path, message.trim_end_matches([':', ' ']))
-            .at(index, &line)
-            .remedy(Remedy::Run(String::new())),
-    )
+    Some(finding(message.trim_end_matches([':', ' '])).at(index, &line))
 }
 
 pub fn near_limit(memory: &Memory) -> Option<Finding> {

@@ -95,16 +95,13 @@ fn misread_frontmatter(note: &Note) -> Option<(Range<usize>, String)> {
 }
 
 fn long_summary(note: &Note) -> Option<Finding> {
-    let outline = note.outline();
-    let section = (1..outline.sections.len())
-        .find(|&section| shows(outline.title(&note.text, section), |signs| &signs.summary_headings))?;
-    let lines = note.text[outline.span(outline.body(section))]
-        .lines()
-        .filter(|line| line.contains(char::is_alphanumeric))
-        .count();
-    let message = format!("its summary has {lines} lines; keep it to {LONGEST_SUMMARY}");
-    (lines > LONGEST_SUMMARY)
-        .then(|| Finding::new(Rule::SummaryLength, &note.path, message).at(note, &outline.sections[section].title))
+    let is_title = |line: &&str| line.starts_with('#') || crate::markdown::is_label(line);
+    let mut lines = note.body().lines();
+    let title = lines.find(|line| is_title(line) && shows(line, |signs| &signs.summary_headings))?;
+    let length = lines.take_while(|line| !is_title(line)).filter(|line| line.contains(char::is_alphanumeric)).count();
+    let message = format!("its summary has {length} lines; keep it to {LONGEST_SUMMARY}");
+    (length > LONGEST_SUMMARY)
+        .then(|| Finding::new(Rule::SummaryLength, &note.path, message).at(note, &range_in(&note.text, title)))
 }
 
 fn many_tags(note: &Note) -> Option<Finding> {

@@ -60,9 +60,8 @@ fn check(args: &Check, located: Located, scope: Scope) -> Result<Report> {
             encoding_rs::UTF_8.decode(&fs::read(Some(file).filter(|file| file.is_file())?).ok()?).0.into_owned() + "\n",
         )
     };
-    let instructions: Option<String> =
-        args.strict.then(|| claude::instruction_files(&memory.root).into_iter().filter_map(read).collect());
-    let findings = crate::check::check(&memory, &target.remembering_options(false)?, scope, instructions.as_deref())?;
+    let instructions = || claude::instruction_files(&memory.root).into_iter().filter_map(read).collect();
+    let findings = crate::check::check(&memory, &target.remembering_options(false)?, scope, args.strict, instructions)?;
     let report = Report { findings, ..target.report(&memory, Status::Checked) };
     if !args.all {
         super::abandon(memory);

@@ -1,14 +1,17 @@
 //! The commands: each turns its arguments into calls to the library, and prints the result.
 
+mod all;
 mod args;
 mod check;
 mod consolidate;
+mod execute;
 mod history;
 mod info;
 mod init;
 mod interactive;
 mod output;
 mod progress;
+mod request;
 mod schedule;
 mod search;
 mod target;
@@ -58,13 +61,13 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Command::Log(place) => history::log(&place),
         Command::Show { run, place } => history::show(run, &place),
         Command::Merge { a, b, request } => {
-            consolidate::request("merge", &[a, b], &request, |names| Request::Merge(names[0].clone(), names[1].clone()))
+            request::run("merge", &[a, b], &request, |names| Request::Merge(names[0].clone(), names[1].clone()))
         }
         Command::Archive { file, request } => {
-            consolidate::request("archive", &[file], &request, |names| Request::Archive(names[0].clone()))
+            request::run("archive", &[file], &request, |names| Request::Archive(names[0].clone()))
         }
         Command::Restore { file, request } => {
-            consolidate::request("restore", &[file], &request, |names| Request::Restore(names[0].clone()))
+            request::run("restore", &[file], &request, |names| Request::Restore(names[0].clone()))
         }
         Command::Search(search) => search::run(&search),
         Command::Schedule(command) => schedule::run(&command),

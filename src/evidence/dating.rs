@@ -41,8 +41,8 @@ pub enum Dating {
     Known(Window, Source),
     /// Two sources are more than a day apart.
     Conflict((Day, Source), (Day, Source)),
-    /// A shallow clone hides the history.
-    Unknown,
+    /// With the reason.
+    Unknown(&'static str),
 }
 
 impl Evidence<'_> {
@@ -111,7 +111,7 @@ impl Evidence<'_> {
         let stamped = modified(note).filter(|day| is_copy || blame.is_some() || mtime.days_since(*day) <= 1);
         let saved = stamped.map_or((mtime, Source::Mtime), |day| (day, Source::Modified));
         let committed = match blame {
-            Some(Blame::Shallow) if stamped.is_none() => return Dating::Unknown,
+            Some(Blame::Shallow) if stamped.is_none() => return Dating::Unknown("a shallow clone hides the history"),
             Some(Blame::By(day) | Blame::Imported(day)) => Some((day, Source::Git)),
             _ => None,
         };
@@ -128,6 +128,7 @@ impl Evidence<'_> {
             && named.is_none()
             && self.was_written_at_once(note, upper);
         match lower {
+            _ if upper.days_since(self.today) > 1 => Dating::Unknown("the file's time lies in the future"),
             Some(lower) if lower == upper => Dating::Known(Window::On(upper), Source::PreviousRun),
             _ if is_likely => Dating::Known(Window::Likely(upper), saved.1),
             Some(lower) => Dating::Known(Window::Between(lower, upper), Source::PreviousRun),

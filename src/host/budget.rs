@@ -104,6 +104,8 @@ pub enum Counting {
 pub enum Overflow {
     Tail,
     Middle,
+    /// The limit is only a convention.
+    Nothing,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -173,6 +175,7 @@ impl Budget {
                 });
                 first_cut.map_or(0, |(start, _)| start)..content.len()
             }
+            Overflow::Nothing => return None,
             Overflow::Middle => middle(content, self.hard),
         };
         let in_source = |offset: usize| {

@@ -93,9 +93,17 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// Whether it has daily logs, perhaps by year, and its other notes are few or are not Claude Code's.
     fn is_mostly_logs(&self) -> bool {
-        let logs = self.notes().filter(|name| name.len() == "0000-00-00.md".len() && opens_with_date(name)).count();
-        logs > 0 && logs * 2 >= self.notes().filter(|name| !name.starts_with("topic-")).count()
+        let is_log = |name: &str| name.len() == "0000-00-00.md".len() && opens_with_date(name);
+        let years = self.names().iter().filter(|name| name.len() == 4 && name.parse::<u16>().is_ok());
+        let filed =
+            years.flat_map(|year| walkdir::WalkDir::new(self.folder.join(year)).max_depth(2).into_iter().flatten());
+        let logs = self.notes().filter(|name| is_log(name)).count()
+            + filed.filter(|entry| is_log(&entry.file_name().to_string_lossy())).count();
+        let others =
+            || self.notes().filter(|name| !is_log(name) && !name.starts_with("topic-") && !name.starts_with("index-"));
+        logs > 0 && (logs >= others().count() || !others().any(|name| has_memory_type(&self.folder.join(name))))
     }
 
     pub fn is_mostly_memory_notes(&self) -> bool {

@@ -58,8 +58,10 @@ pub struct Description {
     pub index: &'static str,
     pub style: IndexStyle,
     pub budget: Budget,
-    /// The folders that hold memory, or none if the whole directory does.
+    /// The folders that the layout has.
     pub folders: &'static [&'static str],
+    /// Whether all else in the directory, but the index, is none of dream's business.
+    pub has_only_folders: bool,
     /// Where new topic files go.
     pub topics: &'static str,
     /// Where monthly digests go, in a layout that has logs.
@@ -76,6 +78,7 @@ impl Layout {
             style: IndexStyle::Pointers,
             budget: budget(Limits { lines: Some(200), chars: Some(25_000), bytes: None }),
             folders: &[],
+            has_only_folders: false,
             topics: "",
             digests: None,
             names_carry_last_edit: false,
@@ -88,7 +91,10 @@ impl Layout {
             },
             Self::Logs => Description {
                 style: IndexStyle::Facts,
-                budget: budget(Limits { bytes: Some(8 * 1024), ..Limits::default() }),
+                budget: Budget {
+                    overflow: Overflow::Nothing,
+                    ..budget(Limits { bytes: Some(8 * 1024), ..Limits::default() })
+                },
                 digests: Some("digests/"),
                 ..subagent
             },
@@ -99,6 +105,7 @@ impl Layout {
                     ..budget(Limits { chars: Some(20_000), ..Limits::default() })
                 },
                 folders: &["memory"],
+                has_only_folders: true,
                 topics: "memory/",
                 digests: Some("memory/digests/"),
                 ..subagent
@@ -106,8 +113,13 @@ impl Layout {
             Self::Vault => Description {
                 index: "Profile.md",
                 style: IndexStyle::Profile,
-                budget: Budget { soft_percent: 100, ..budget(Limits { chars: Some(2_500), ..Limits::default() }) },
+                budget: Budget {
+                    soft_percent: 100,
+                    overflow: Overflow::Nothing,
+                    ..budget(Limits { chars: Some(2_500), ..Limits::default() })
+                },
                 folders: &["Topics", "DailyNote", "Rules"],
+                has_only_folders: false,
                 topics: "Topics/",
                 digests: Some("DailyNote/Digests/"),
                 names_carry_last_edit: true,

@@ -42,6 +42,7 @@ pub struct Signs {
     pub standing_headings: WordList,
     pub current_headings: WordList,
     pub spent_headings: WordList,
+    pub procedure_headings: WordList,
     pub priority_marks: WordList,
     pub open_items: WordList,
     pub decisions: WordList,

@@ -20,11 +20,13 @@ struct MergeFile {
     qualifiers: Vec<String>,
     gerund_openers: Vec<String>,
     numbers: Vec<String>,
+    counterparts: Vec<Vec<WordList>>,
     copy_marks: Vec<String>,
     supersession: Vec<String>,
     reason_labels: Vec<String>,
     particles: Vec<String>,
     endings: Vec<String>,
+    past_endings: Vec<String>,
     negative_endings: Vec<String>,
     meaningful_particles: Vec<String>,
 }
@@ -48,11 +50,13 @@ pub struct MergeWords {
     /// Terms that say nothing about a note's subject.
     pub common: FxHashSet<u64>,
     pub gerund_openers: FxHashSet<u64>,
+    pub counterparts: Vec<Vec<WordList>>,
     pub copy_marks: WordList,
     pub supersession: WordList,
     pub reason_labels: WordList,
     pub particles: Vec<String>,
     pub endings: Vec<String>,
+    pub past_endings: Vec<String>,
     pub negative_endings: Vec<String>,
     pub meaningful_particles: Vec<String>,
 }
@@ -77,11 +81,13 @@ pub static MERGE_WORDS: LazyLock<MergeWords> = LazyLock::new(|| {
         all.classes
             .extend(groups.chain(lists).flat_map(|(list, class)| list.iter().map(move |word| (key(word), class))));
         all.gerund_openers.extend(file.gerund_openers.iter().map(|word| key(word)));
+        all.counterparts.extend(file.counterparts);
         all.copy_marks.words.extend(file.copy_marks);
         all.supersession.words.extend(file.supersession);
         all.reason_labels.words.extend(file.reason_labels);
         all.particles.extend(file.particles);
         all.endings.extend(file.endings);
+        all.past_endings.extend(file.past_endings);
         all.negative_endings.extend(file.negative_endings);
         all.meaningful_particles.extend(file.meaningful_particles);
     }

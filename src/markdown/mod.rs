@@ -4,6 +4,7 @@ pub mod frontmatter;
 pub mod links;
 pub mod outline;
 pub mod prose;
+pub mod references;
 
 use std::ops::Range;
 
@@ -30,6 +31,15 @@ pub fn strip_marker(line: &str) -> &str {
         return line;
     };
     ["[ ] ", "[x] ", "[X] "].iter().find_map(|checkbox| rest.strip_prefix(checkbox)).unwrap_or(rest)
+}
+
+/// Whether `line` only names what follows it: `Open items:`, `**Open items**` or 【継続検討事項】.
+pub fn is_label(line: &str) -> bool {
+    let line = line.trim();
+    let is_enclosed = |open: &str, close: &str| {
+        line.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).is_some_and(|inner| !inner.contains(open))
+    };
+    is_enclosed("**", "**") || is_enclosed("【", "】") || line.trim_end_matches('*').ends_with([':', '：'])
 }
 
 /// `text` on one line, with links reduced to their titles and no emphasis: safe as a link's title.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::note::Note;
 use crate::markdown::outline::Kind;
-use crate::markdown::strip_marker;
+use crate::markdown::{references, strip_marker};
 use crate::text::{self, sentences};
 
 /// Stands between the links of a packed line.
@@ -98,7 +98,8 @@ fn entry(note: &Note, block: usize, range: &Range<usize>, shape: Shape) -> Optio
         let is_decoration = !end.contains(char::is_alphanumeric);
         is_decoration || end.ends_with([':', '：', '→', '—', '–', '-', '|', '>']) || end.eq_ignore_ascii_case("see")
     };
-    let is_pointer = label.len() <= LONGEST_LABEL * 4 && is_label() && introduces();
+    let is_pointer =
+        label.len() <= LONGEST_LABEL * 4 && is_label() && introduces() && references::defined_label(before).is_none();
     Some(Entry { range: range.clone(), block, links, shape, is_pointer })
 }
 

@@ -229,6 +229,13 @@ impl Note {
         crate::markdown::plain(&title.unwrap_or_else(|| paths::subject(&self.path).replace('_', " ")))
     }
 
+    /// Whether a block is a line such as "Never run these:", without which what follows means something else.
+    pub fn is_lead_in(&self, block: usize) -> bool {
+        let block = &self.outline().blocks[block];
+        block.kind == crate::markdown::outline::Kind::Paragraph
+            && crate::markdown::is_label(&self.text[block.range.clone()])
+    }
+
     /// The title of the section that `offset` lies in, or nothing above the first heading.
     pub fn section_title_at(&self, offset: usize) -> &str {
         self.outline().title(&self.text, self.outline().section_at(offset))

@@ -118,7 +118,7 @@ fn list(memory: &mut Memory, scope: Scope) -> Result<Vec<Listed>> {
         let leads_to_archive = path == ".dream" || path == ".dream/archive";
         let is_outside_layout = entry.depth() == 1
             && !path.eq_ignore_ascii_case(description.index)
-            && (scope == Scope::Index || !(description.folders.is_empty() || description.folders.contains(&&*path)));
+            && (scope == Scope::Index || (description.has_only_folders && !description.folders.contains(&&*path)));
         let is_ignored = !leads_to_archive && (paths::file_name(&path).starts_with('.') || is_outside_layout);
         let is_note = match path.strip_prefix(paths::ARCHIVE) {
             Some(name) => {

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use crate::host::layout::Role;
 use crate::markdown::links::{self, Form, Link};
+use crate::markdown::references;
 use crate::memory::graph::Graph;
 use crate::memory::note::Note;
 use crate::memory::paths;
+use crate::text;
 use crate::text::splice::{self, Splice};
 
 /// Makes `link`, in `note`, lead to `path`. It keeps its form, title and anchor wherever it can.
@@ -45,16 +48,19 @@ fn wiki_name(graph: &Graph, note: &Note, link: &Link, path: &str) -> String {
 /// `range` of `note`, with its relative links as they must be written in the file `destination`.
 pub fn rebased(note: &Note, range: &Range<usize>, destination: &str) -> String {
     let source = &note.text[range.clone()];
-    if paths::folder(&note.path) == paths::folder(destination) {
-        return source.to_owned();
-    }
+    let changes_folder = paths::folder(&note.path) != paths::folder(destination);
     let is_relative = |link: &&Link| {
-        link.form == Form::Markdown
-            && link.range.end <= range.end
-            && links::is_relative(&note.text[link.target.clone()])
+        let is_defined =
+            || references::defined_label(&note.text[text::line_start(&note.text, link.range.start)..]).is_some();
+        let is_path = changes_folder && (link.form == Form::Markdown || (link.form == Form::Bare && is_defined()));
+        // A heading of the index stays there, where one of a merged note comes along.
+        let is_anchor = link.target.is_empty()
+            && note.role == Role::Index
+            && references::anchor(&note.text, link.target.end).is_some();
+        link.range.end <= range.end && (is_anchor || (is_path && links::is_relative(&note.text[link.target.clone()])))
     };
     let rebase = |link: &Link| {
-        let target = link.target(&note.text);
+        let target = if link.target.is_empty() { paths::file_name(&note.path).into() } else { link.target(&note.text) };
         let outside = || {
             paths::relative(destination, &note.path).trim_end_matches(paths::file_name(&note.path)).to_owned() + &target
         };

@@ -132,7 +132,7 @@ fn index(label: &str, snapshot: &Snapshot) -> Index {
     let loads = if snapshot.loss.is_some() {
         format!("the host drops {}", count(snapshot.entries_cut(), "entry"))
     } else {
-        "the host loads all of it".to_owned()
+        "all of it loads".to_owned()
     };
     Index { label: format!("{label}: {loads}"), lines: text::lines(&note.text).enumerate().map(line).collect() }
 }

@@ -32,11 +32,7 @@ pub enum Term {
 impl Query {
     pub fn parse(query: &str, options: &Options) -> Self {
         let mut words = text::nfkc(query).into_owned();
-        let found = relative_period(&words, options).or_else(|| absolute_period(&words, options));
-        let period = found.and_then(|(range, period)| {
-            words.replace_range(range, " ");
-            Some(period.start..period.end()?)
-        });
+        let period = days(&mut words, options);
         let kanji = words.split(|c| !is_kanji(c)).filter_map(|run| run.parse::<char>().ok());
         let mut terms: Vec<Term> = kanji.map(Term::Kanji).collect();
         words::terms(&words, |term| {
@@ -51,6 +47,49 @@ impl Query {
         }
         Self { terms, period, words }
     }
+}
+
+/// Takes the period out of `query`: one date or phrase, two that bound it, or a span back from today.
+fn days(query: &mut String, options: &Options) -> Option<Range<Day>> {
+    let tomorrow = options.today.plus_days(1)?;
+    if let Some((range, days)) = recent_days(query) {
+        query.replace_range(range, " ");
+        return Some(tomorrow.plus_days(-days)?..tomorrow);
+    }
+    let mut take = |options: &Options| {
+        let (range, period) = relative_period(query, options).or_else(|| absolute_period(query, options))?;
+        let opening =
+            ["since ", "after "].into_iter().find(|word| query[..range.start].to_ascii_lowercase().ends_with(word));
+        let closing = ["以降", "以来", "から"].into_iter().find(|word| query[range.end..].starts_with(word));
+        query.replace_range(range.start - opening.map_or(0, str::len)..range.end + closing.map_or(0, str::len), " ");
+        Some((period, opening.or(closing).is_some()))
+    };
+    let (first, is_open) = take(options)?;
+    // In 去年の11月, the year says which November.
+    let within_year = first
+        .end()?
+        .plus_days(-1)
+        .filter(|_| first.unit == Unit::Year)
+        .map(|today| Options { today, ..options.clone() });
+    Some(match take(within_year.as_ref().unwrap_or(options)) {
+        Some((second, _)) if within_year.is_some() && second.unit != Unit::Year => second.start..second.end()?,
+        Some((second, _)) => first.start.min(second.start)..first.end()?.max(second.end()?),
+        None => first.start..if is_open { tomorrow } else { first.end()? },
+    })
+}
+
+/// "last 7 days", "past 2 weeks" or 過去3日, in days.
+fn recent_days(query: &str) -> Option<(Range<usize>, i64)> {
+    const PATTERN: &str =
+        r"(?i-u:last |past )([0-9]{1,3}) (?i-u:(day|week|month)s?)|(?:過去|直近)([0-9]{1,3})(日|週|[かヶカ]月)間?";
+    let found = Regex::new(query.contains(char::is_numeric).then_some(PATTERN)?).ok()?.captures(query)?;
+    let (_, [count, unit]) = found.extract();
+    let days = match unit.to_ascii_lowercase().as_str() {
+        "day" | "日" => 1,
+        "week" | "週" => 7,
+        _ => 30,
+    };
+    Some((found.get_match().range(), count.parse::<i64>().ok()? * days))
 }
 
 fn relative_period(query: &str, options: &Options) -> Option<(Range<usize>, Period)> {
@@ -132,6 +171,10 @@ mod tests {
             ("kiln March 9th", "2025-03-09..2025-03-10", "kiln"),
             ("tax 2025-11", "2025-11-01..2025-12-01", "tax"),
             ("trip in june", "2025-06-01..2025-07-01", "trip"),
+            ("oven since 2026-02-27", "2026-02-27..2026-03-06", "oven"),
+            ("2月1日から2月5日", "2026-02-01..2026-02-06", ""),
+            ("去年の2月", "2025-02-01..2025-03-01", "の"),
+            ("oven last 7 days", "2026-02-27..2026-03-06", "oven"),
             ("what may break the market", "", "what may break the market"),
         ] {
             let query = Query::parse(query, &options);

@@ -1,7 +1,7 @@
 //! Keeping both dream's edit of a file and somebody else's.
 
 use rustc_hash::FxHashSet;
-use similar::TextMerge;
+use similar::{Algorithm, DiffTag};
 
 /// The lines that `longer` has after all of `text`.
 pub fn appended<'a>(text: &str, longer: &'a str) -> Option<&'a str> {
@@ -22,10 +22,28 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
             Some(theirs.to_owned())
         }
         (Some(added), _) => Some(joined(ours, added)),
-        _ => Some(TextMerge::from_lines(base, ours, theirs))
-            .filter(|merge| !merge.is_conflicted())
-            .map(|merge| merge.to_string()),
+        _ => merge_lines(base, ours, theirs),
     }
+}
+
+/// A three-way merge in which, unlike git's, edits to neighbouring lines do not conflict.
+fn merge_lines(base: &str, ours: &str, theirs: &str) -> Option<String> {
+    let [base, ours, theirs] = [base, ours, theirs].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let edits_to = |new: &[&str]| {
+        let edits = similar::capture_diff_slices(Algorithm::Myers, &base, new)
+            .into_iter()
+            .filter(|op| op.tag() != DiffTag::Equal);
+        edits.map(|op| (op.old_range(), new[op.new_range()].concat())).collect::<Vec<_>>()
+    };
+    let mut edits = [edits_to(&ours), edits_to(&theirs)].concat();
+    edits.sort_by_key(|(lines, _)| (lines.start, lines.end));
+    edits.dedup();
+    let (mut merged, mut copied) = (String::new(), 0);
+    for (lines, text) in edits {
+        merged = joined(&(merged + &base.get(copied..lines.start)?.concat()), &text);
+        copied = lines.end;
+    }
+    Some(joined(&merged, &base[copied..].concat()))
 }
 
 /// Both edits of `base`. Where they overlap, ours stands, and their new lines follow it.
@@ -48,6 +66,7 @@ mod tests {
         assert_eq!(merge("a\nb\n", "a\n", "a\nb\nc\n").unwrap(), "a\nc\n");
         assert_eq!(merge("a\nb\nc\n", "A\nb\nc\n", "a\nb\nC\n").unwrap(), "A\nb\nC\n");
         assert_eq!(merge("a\nb\n", "a\n", "a\nc\n").unwrap(), "a\nc\n");
+        assert_eq!(merge("a\nc\n", "a\nb\nc\n", "A\nc\n").unwrap(), "A\nb\nc\n");
         assert_eq!(merge("a\n", "b\n", "c\n"), None);
         assert_eq!(union("a\n", "b\n", "c\n"), "b\nc\n");
     }

@@ -7,6 +7,7 @@ use super::{Applied, Store, combine, swap};
 use crate::error::{Error, IoContext, Result};
 use crate::memory::read;
 use crate::plan::{FileChange, Version};
+use crate::report::shell::Paths;
 
 impl Store<'_> {
     /// Takes back the latest run that stands, and returns it. Nothing if opening the store has just done so.
@@ -26,7 +27,11 @@ impl Store<'_> {
             let message = format!("cannot undo run {}: later edits overlap it in {}", run.number, conflicts.join(", "));
             return Err(Error::new(
                 message,
-                format!("nothing was changed; `dream show {}` prints the run, to revert by hand", run.number),
+                format!(
+                    "nothing was changed; `dream show {} {}` prints the run, to revert by hand",
+                    run.number,
+                    Paths::new(&self.root).directory()
+                ),
             ));
         }
         files.retain(|file| file.before.is_some() || file.after.is_some());

@@ -80,3 +80,10 @@ fn speaks_to_github_and_code_scanning() {
     assert_snapshot!(sandbox.run("check --format github").stdout + &sandbox.read("../summary.md"));
     assert_snapshot!(sandbox.run("check --format sarif --allow frontmatter,orphan,secret").stdout);
 }
+
+#[test]
+fn a_raised_rule_is_looked_for_without_strict() {
+    let sandbox = Sandbox::with(&[("MEMORY.md", "- It broke recently.\n- It was fixed yesterday.\n")]);
+    sandbox.run("check");
+    assert_eq!(sandbox.rules("findings", "check --deny vague-date"), ["vague-date"]);
+}

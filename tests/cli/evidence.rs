@@ -138,3 +138,10 @@ fn a_nightly_run_dates_new_lines_without_git() {
         "filled on 2026-03-04.\nThe part comes tomorrow (2026-03-07 to 2026-03-08).\nIt was ordered in 2026-03.\n"
     ));
 }
+
+#[test]
+fn an_mtime_in_the_future_is_no_evidence() {
+    let sandbox = Sandbox::new();
+    sandbox.write_on("2027-02-03", "a.md", LINE);
+    assert_eq!(sandbox.rules("findings", "--dry-run --only dates"), ["undated"]);
+}

@@ -18,7 +18,7 @@ fn init_creates_a_layout_that_is_detected_and_overwrites_nothing() {
 fn a_digest_takes_no_shell_output_secret_or_repeat_and_the_log_stays() {
     let section = "## Backups\n\nDecided: keep thirty copies.\n\n";
     let noise = concat!(
-        "```\n$ echo decided\n```\n\n$ make lesson\n\nDecided the password: k9Xq2",
+        "```\n$ echo decided\n```\n\n$ git log\na1b2c3d Decided to drop it\n\nDecided the password: k9Xq2",
         "mZp81\n\n- hint[possibly-stale]: pending review\n\n"
     );
     let log = format!("{section}{section}{noise}{}\n", "We talked at length. ".repeat(80));
@@ -92,4 +92,42 @@ fn check_knows_a_vaults_limits() {
         Sandbox::of_fixture("vault").rules("findings", "check"),
         ["over-limit", "summary-length", "too-many-tags"]
     );
+}
+
+#[test]
+fn links_from_the_rest_of_a_vault_follow_a_merge() {
+    let body = "転職は春まで待ち、その間に資格の勉強を進めて、職務経歴書を書き直す。\n";
+    let sandbox = Sandbox::with(&[
+        ("Profile.md", ""),
+        ("Topics/2026-09-01_job.md", body),
+        ("Topics/2026-10-15_job.md", body),
+        ("Projects/p.md", "[[2026-09-01_job]]\n"),
+    ]);
+    sandbox.run("");
+    assert_eq!(sandbox.read("Projects/p.md"), "[[2026-10-15_job]]\n");
+}
+
+#[test]
+fn open_items_are_digested_under_any_kind_of_label() {
+    for items in [
+        "**継続検討事項**\n\n- 窯を買うかどうか\n",
+        "- 継続検討事項:\n  - 窯を買うかどうか\n",
+        "【継続検討事項】\n・窯を買うかどうか\n",
+    ] {
+        let sandbox = Sandbox::with(&[("Profile.md", ""), ("DailyNote/2026/Notes_2026-10-01.md", items)]);
+        sandbox.run("");
+        assert!(sandbox.read("DailyNote/Digests/2026-10.md").ends_with("\n\n- 窯を買うかどうか\n"), "{items}");
+    }
+}
+
+#[test]
+fn a_conversation_is_dated_wherever_its_log_is_filed() {
+    let sandbox = Sandbox::with(&[
+        ("MEMORY.md", ""),
+        ("people.md", "a"),
+        ("tools.md", "b"),
+        ("2026/12/2026-12-20.md", "**User:** I deployed it yesterday.\n"),
+    ]);
+    sandbox.run("").says("logs layout");
+    assert_eq!(sandbox.read("2026/12/2026-12-20.md"), "**User:** I deployed it yesterday (2026-12-19).\n");
 }

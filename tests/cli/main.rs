@@ -3,6 +3,7 @@
 
 mod check;
 mod commands;
+mod compaction;
 mod concurrency;
 mod evidence;
 mod faults;

@@ -28,6 +28,7 @@ pub struct Judged {
 struct Setting<'a> {
     text: &'a str,
     genre: Genre,
+    is_log: bool,
     passage: Passage,
     sentences: Vec<Range<usize>>,
     /// Quotations, code, and links' targets.
@@ -56,7 +57,7 @@ pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
         let within: Vec<Mention> =
             std::iter::from_fn(|| mentions.next_if(|mention| mention.range.end <= passage.range.end)).collect();
         if !within.is_empty() {
-            let setting = Setting::new(&note.text, genre, passage);
+            let setting = Setting { is_log: note.role == Role::Log, ..Setting::new(&note.text, genre, passage) };
             judged.extend(within.into_iter().filter_map(|mention| setting.judge(lexicon, mention)));
         }
     }
@@ -96,6 +97,7 @@ impl<'a> Setting<'a> {
         Self {
             text,
             genre,
+            is_log: false,
             sentences: sentences::split(source).map(|sentence| range_in(text, sentence)).collect(),
             passage,
             verbatim,
@@ -130,7 +132,10 @@ impl<'a> Setting<'a> {
             .filter(|label| label.len() < 28 && sentence.start >= self.passage.range.start + label.len());
         let label = label.map(|label| self.plain(range_in(self.text, label)) + " ").unwrap_or_default();
         let context = format!("{}{label}{before}¤{after}", if self.passage.is_heading { "# " } else { "" });
-        let verdict = apply_cues(words, phrase, self.genre, &context);
+        // A log is a conversation, and whoever spoke in it spoke on its day.
+        let spoken =
+            context.split_once(": ").filter(|(speaker, _)| self.is_log && speaker.chars().all(char::is_alphabetic));
+        let verdict = apply_cues(words, phrase, self.genre, spoken.map_or(&context, |(_, words)| words));
         (verdict != Verdict::Keep).then_some(Judged { mention, sentence, verdict })
     }
 

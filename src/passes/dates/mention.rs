@@ -119,7 +119,8 @@ fn number_before(words: &DateWords, before: &str) -> Option<(usize, i64)> {
     };
     let start = end.len() - number.len();
     // The end of a range, a decimal or a larger number.
-    let is_partial = before[..start].ends_with(['.', ',', '-', '–', '~', '〜', '～', '．']);
+    let is_partial = before[..start].ends_with(['.', ',', '-', '–', '~', '〜', '～', '．'])
+        || before[..start].strip_suffix('、').is_some_and(|rest| rest.ends_with(char::is_numeric));
     (!is_partial && (1..=LARGEST).contains(&value)).then_some((start, value))
 }
 

@@ -147,9 +147,8 @@ fn date(draft: &Draft, note: &Note, phrase: &Judged) -> Result<Option<(Splice, S
                 &format!("was written on {day} by {source}, but on {other} by {other_source}"),
             ));
         }
-        Dating::Unknown => {
-            let finding =
-                finding(Rule::Undated, "cannot be dated in a shallow clone; fetch the history, or give the day");
+        Dating::Unknown(reason) => {
+            let finding = finding(Rule::Undated, &format!("cannot be dated, since {reason}; give the day"));
             return Err(Box::new(finding.remedy(Remedy::Run("--only dates --written-on YYYY-MM-DD".to_owned()))));
         }
     };

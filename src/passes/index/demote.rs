@@ -206,6 +206,7 @@ pub fn shelve_finished(draft: &mut Draft, finished: &[String]) {
         .collect();
     entries.retain(|entry| take(draft, &view, entry, Rule::Finished, &path));
     apply(draft, &view, [(path, Shelf { title: view.labels.finished.clone(), section: None, entries })].into());
+    super::definitions::follow(draft, &view);
 }
 
 fn apply(draft: &mut Draft, view: &View, mut shelves: Shelves) {
@@ -265,5 +266,7 @@ fn apply(draft: &mut Draft, view: &View, mut shelves: Shelves) {
     let bare_heads: Vec<_> = (0..blocks.len()).filter(is_bare_head).map(|at| blocks[at].range.clone()).collect();
     note = note.spliced(remove_lines(&note.text, &bare_heads));
     let drained: BTreeSet<usize> = leaving.iter().map(|entry| view.section_of(entry)).collect();
-    draft.put(pack::repacked(place::without_empty_headings(&note, |section| drained.contains(&section))));
+    draft.put(pack::repacked(place::without_empty_headings(&note, |section| {
+        drained.contains(&section) && !view.is_anchored(section)
+    })));
 }

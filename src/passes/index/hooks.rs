@@ -142,6 +142,7 @@ pub fn fold_headings(draft: &mut Draft, view: &View) {
         entry.shape == Shape::Block
             && !outline.is_top(section)
             && outline.subtree(section).len() == 2
+            && !view.is_anchored(section)
             && view.note_of(entry).is_some()
     };
     let alone: Vec<&Entry> = view.pointers().filter(is_alone).collect();

@@ -2,8 +2,10 @@
 //!
 //! Compaction takes the gentlest steps that reach the target, and goes no further.
 
+mod definitions;
 pub mod demote;
 mod hooks;
+mod inline;
 pub mod orphans;
 mod pack;
 pub mod place;
@@ -95,6 +97,7 @@ fn compact(draft: &mut Draft) {
             if draft.revision() == revision {
                 break;
             }
+            definitions::follow(draft, current);
             if step != Step::Demote(Tier::Standing) {
                 pack::keep_standing_in_view(draft, current);
             }

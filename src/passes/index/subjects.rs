@@ -39,7 +39,7 @@ pub fn hook(draft: &Draft, labels: &Labels, note: &Note, title: &str, room: usiz
     let mut seen = FxHashSet::default();
     let mut names: Vec<String> = phrases
         .iter()
-        .filter_map(|phrase| quotable(draft, gist(phrase), length))
+        .filter_map(|phrase| quotable(draft, gist(phrase), length).map(without_loose_end))
         .filter(|name| seen.insert(name.clone()))
         .collect();
     let mut used = 0;
@@ -51,6 +51,20 @@ pub fn hook(draft: &Draft, labels: &Labels, note: &Note, title: &str, room: usiz
         names.push("…".to_owned());
     }
     names.join(&labels.list_separator)
+}
+
+/// A clause that was cut short, without the little words that now lead nowhere.
+fn without_loose_end(name: String) -> String {
+    let (mut kept, ellipsis) = name.strip_suffix('…').map_or((name.as_str(), ""), |kept| (kept, "…"));
+    while let Some((rest, _)) =
+        kept.rsplit_once(' ').filter(|(_, last)| !ellipsis.is_empty() && MERGE_WORDS.common.contains(&key(last)))
+    {
+        kept = rest;
+    }
+    let ends_word = |rest: &&str| !rest.ends_with(is_hiragana);
+    let particle =
+        MERGE_WORDS.particles.iter().find_map(|particle| kept.strip_suffix(particle.as_str()).filter(ends_word));
+    format!("{}{ellipsis}", particle.unwrap_or(kept))
 }
 
 /// `phrase` without its asides, and a path without its folders.

@@ -3,14 +3,18 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use percent_encoding::percent_decode_str;
+
 use super::{hooks, pack};
 use crate::host::budget::{Limits, Size};
 use crate::lexicon::Language;
 use crate::lexicon::index::{self, Labels};
+use crate::markdown::references::anchor;
 use crate::memory::entries::{Entry, Shape};
 use crate::memory::graph::{Graph, NoteId};
 use crate::memory::note::{Made, Note};
 use crate::plan::draft::Draft;
+use crate::text::words::essence;
 
 /// What the later steps can still save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +35,7 @@ pub struct View {
     size: Size,
     /// For each outlook, once asked for.
     sizes: [OnceLock<Size>; 3],
+    anchors: OnceLock<Vec<String>>,
 }
 
 impl View {
@@ -45,6 +50,7 @@ impl View {
             index,
             labels,
             sizes: Default::default(),
+            anchors: OnceLock::new(),
         })
     }
 
@@ -88,7 +94,26 @@ impl View {
             && !body.is_empty()
             && within.chunk_by(|a, b| a.block == b.block).count() == body.len()
             && within.iter().all(is_standing)
+            && !self.is_anchored(section)
             && !self.index.is_kept(&outline.span(outline.subtree(section)))
+    }
+
+    /// Whether a link jumps to a section's heading, which must then stay.
+    pub fn is_anchored(&self, section: usize) -> bool {
+        let anchors = self.anchors.get_or_init(|| {
+            self.graph.resolve_all();
+            let anchors_in = |(id, note): (NoteId, &Arc<Note>)| {
+                let links = note.links().iter().zip(self.graph.targets(id));
+                let to_index = links
+                    .filter(|(link, target)| **target == Some(self.id) || (id == self.id && link.target.is_empty()));
+                to_index
+                    .filter_map(|(link, _)| anchor(&note.text, link.target.end))
+                    .map(|anchor| essence(&percent_decode_str(anchor).decode_utf8_lossy()))
+                    .collect::<Vec<_>>()
+            };
+            self.graph.notes.iter().enumerate().flat_map(anchors_in).collect()
+        });
+        !anchors.is_empty() && anchors.contains(&essence(self.title(section)))
     }
 
     /// A heading with the blank lines around it.

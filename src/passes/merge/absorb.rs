@@ -31,14 +31,16 @@ pub fn splices(alignment: &Alignment) -> Vec<Splice> {
     let our_titles: Vec<String> =
         (0..our_outline.sections.len()).map(|section| essence(our_outline.title(&ours.note.text, section))).collect();
     // What goes at the end follows what is added to our last section.
-    let (mut splices, mut appended) = (Vec::new(), Vec::new());
+    let (mut splices, mut appended) = (super::labels::splices(ours.note, theirs.note), Vec::new());
     let mut cursor = top;
     for (at, block) in their_outline.blocks.iter().enumerate() {
         let units = theirs.units_of(at);
         let mut added = carried(&block.range);
         if block.kind == Kind::Heading {
             let title = essence(their_outline.title(&theirs.note.text, block.section));
-            if let Some(section) = our_titles.iter().position(|ours| ours.contains(&title)) {
+            let within_ours =
+                || our_titles.iter().position(|ours| ours.contains(&title) && their_outline.is_top(block.section));
+            if let Some(section) = our_titles.iter().position(|ours| *ours == title).or_else(within_ours) {
                 cursor = end_of(section).unwrap_or(top);
                 continue;
             }
@@ -69,7 +71,9 @@ pub fn splices(alignment: &Alignment) -> Vec<Splice> {
             }
         } else if block.kind == Kind::Rule || ours.note.text.contains(added.trim()) && units.is_empty() {
             continue;
-        } else if let Some((partner, _)) = units.last().and_then(|unit| unit.partner) {
+        } else if let Some((partner, _)) =
+            units.last().filter(|unit| theirs.tells_the_reason(unit)).and_then(|unit| unit.partner)
+        {
             cursor = after_block(ours.units[partner].block);
         }
         // Nothing but a row may split a table, and nothing but an item a list.

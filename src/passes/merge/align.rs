@@ -1,4 +1,4 @@
-//! Pairs the sentences of two notes, and judges the notes by how the pairs differ.
+//! Pairs the sentences of two notes.
 
 use std::ops::Range;
 
@@ -12,11 +12,9 @@ use crate::memory::note::Note;
 use crate::text::{self, range_in, sentences};
 
 /// Two sentences with this much overlap are about the same thing.
-const ALIGNED: f32 = 0.5;
+pub const ALIGNED: f32 = 0.5;
 /// Past this many pairs of unmatched sentences, two notes are plainly not copies.
 const MOST_COMPARISONS: usize = 40_000;
-/// With fewer words, a body is a stub, and its name is all that it says.
-const FEWEST_WORDS: usize = 6;
 
 pub struct Unit {
     pub range: Range<usize>,
@@ -34,18 +32,7 @@ pub struct Side<'a> {
 pub struct Alignment<'a> {
     pub ours: Side<'a>,
     pub theirs: Side<'a>,
-    is_complete: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// One note, saved twice.
-    Same,
-    /// Our sentence and theirs disagree.
-    Conflict(Range<usize>, Range<usize>),
-    Reworded,
-    /// Two notes from one template.
-    Siblings,
+    pub is_complete: bool,
 }
 
 impl<'a> Side<'a> {
@@ -73,26 +60,55 @@ impl<'a> Side<'a> {
         Self { note, units }
     }
 
-    fn heading(&self, unit: &Unit) -> Option<Sentence> {
+    pub fn heading(&self, unit: &Unit) -> Option<Sentence> {
         let (outline, section) = (self.note.outline(), self.note.outline().blocks[unit.block].section);
         (!outline.is_top(section)).then(|| Sentence::of_prose(outline.title(&self.note.text, section)))
     }
 
+    /// The item that a nested one stands under, or the lead-in of a list.
+    fn parent(&self, unit: &Unit) -> Option<Sentence> {
+        const FARTHEST: usize = 64;
+        let (source, blocks) = (&self.note.text, &self.note.outline().blocks);
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let line = self.note.lines().expand(&(unit.range.start..unit.range.start));
+        let above = source[blocks[unit.block].range.start..line.start].lines().rev().take(FARTHEST);
+        let item = above
+            .filter(|_| strip_marker(&source[line.clone()]) != source[line.clone()].trim_start())
+            .find(|above| indent(above) < indent(&source[line.clone()]));
+        let lead_in = || {
+            (0..unit.block)
+                .rev()
+                .take(FARTHEST)
+                .find(|&block| blocks[block].kind != Kind::Item)
+                .filter(|&block| self.note.is_lead_in(block))
+        };
+        let parent = item
+            .or_else(|| lead_in().map(|block| &source[blocks[block].range.clone()]))
+            .filter(|_| blocks[unit.block].kind == Kind::Item);
+        parent.map(|parent| Sentence::of_prose(strip_marker(parent)))
+    }
+
+    /// The step's number or the box's tick that a unit's line opens with.
+    fn mark(&self, unit: &Unit) -> &str {
+        let line = self.note.text[self.note.lines().expand(&(unit.range.start..unit.range.start))].trim_start();
+        line[..line.len() - strip_marker(line).len()].trim_matches(['-', '*', '+', ' ', '.', ')'])
+    }
+
     /// The share of its words that the other note has too.
-    fn shared(&self) -> f32 {
+    pub fn shared(&self) -> f32 {
         let words =
             |units: &mut dyn Iterator<Item = &Unit>| units.map(|unit| unit.sentence.len()).sum::<usize>() as f32;
         words(&mut self.units.iter().filter(|unit| unit.is_echoed())) / words(&mut self.units.iter()).max(1.0)
     }
 
-    fn tells_the_reason(&self, unit: &Unit) -> bool {
+    pub fn tells_the_reason(&self, unit: &Unit) -> bool {
         let block = &self.note.text[self.note.outline().blocks[unit.block].range.clone()];
         block
             .split_once([':', '：'])
             .is_some_and(|(label, _)| label.len() < 20 && MERGE_WORDS.reason_labels.occurs_in(label))
     }
 
-    fn mentions(&self, word: u64) -> bool {
+    pub fn mentions(&self, word: u64) -> bool {
         self.units.iter().any(|unit| unit.sentence.has(word))
     }
 }
@@ -159,120 +175,21 @@ impl<'a> Alignment<'a> {
 
     fn pair(&mut self, a: usize, b: usize) {
         let (ours, theirs) = (&self.ours.units[a], &self.theirs.units[b]);
-        let is_ticked = |side: &Side, unit: &Unit| side.note.text[unit.range.clone()].starts_with("[x]");
-        // The same sentence means something else under "Do" than under "Don't".
-        let headings = self.ours.heading(ours).zip(self.theirs.heading(theirs));
-        let is_elsewhere = headings
-            .is_some_and(|(ours, theirs)| matches!(ours.relation(&theirs), Relation::Reworded | Relation::Disagrees));
+        // The same sentence means something else under "Do" than under "Don't", or as another step.
+        let settings = [
+            self.ours.heading(ours).zip(self.theirs.heading(theirs)),
+            self.ours.parent(ours).zip(self.theirs.parent(theirs)),
+        ];
+        let is_elsewhere = settings
+            .iter()
+            .flatten()
+            .any(|(ours, theirs)| matches!(ours.relation(theirs), Relation::Reworded | Relation::Disagrees));
         let relation = match ours.sentence.relation(&theirs.sentence) {
             Relation::Disagrees => Relation::Disagrees,
-            _ if is_elsewhere || is_ticked(&self.ours, ours) != is_ticked(&self.theirs, theirs) => Relation::Reworded,
+            _ if is_elsewhere || self.ours.mark(ours) != self.theirs.mark(theirs) => Relation::Reworded,
             relation => relation,
         };
         self.ours.units[a].partner = Some((b, relation));
         self.theirs.units[b].partner = Some((a, relation));
-    }
-
-    fn pairs(&self) -> impl Iterator<Item = (&Unit, &Unit, Relation)> {
-        self.ours
-            .units
-            .iter()
-            .filter_map(|unit| unit.partner.map(|(partner, relation)| (unit, &self.theirs.units[partner], relation)))
-    }
-
-    pub fn verdict(&self) -> Verdict {
-        let (ours, theirs) = (self.ours.shared(), self.theirs.shared());
-        let close = |(ours, theirs, relation): &(&Unit, &Unit, Relation)| {
-            let differing =
-                ours.sentence.beyond(&theirs.sentence).chain(theirs.sentence.beyond(&ours.sentence)).count();
-            *relation == Relation::Disagrees
-                && differing <= 4
-                && differing < ours.sentence.len()
-                && !self.ours.tells_the_reason(ours)
-        };
-        let disagreements: Vec<_> = self.pairs().filter(close).collect();
-        let is_stub = |side: &Side| side.units.iter().map(|unit| unit.sentence.len()).sum::<usize>() < FEWEST_WORDS;
-        if is_stub(&self.ours) && is_stub(&self.theirs)
-            || self.labels_contrast() && ours.max(theirs) >= 0.3
-            || disagreements.len() > 3
-        {
-            return Verdict::Siblings;
-        }
-        if let Some((ours, theirs, _)) = disagreements.first().filter(|_| self.are_on_one_subject()) {
-            return Verdict::Conflict(ours.range.clone(), theirs.range.clone());
-        }
-        // Two tellings of what happened are both kept. Two wordings of a rule may be two rules.
-        let is_harmless = |(ours, _, relation): (&Unit, &Unit, Relation)| {
-            ours.is_echoed() || (relation == Relation::Reworded && self.ours.tells_the_reason(ours))
-        };
-        let retold = self.pairs().filter(|(ours, ..)| !ours.is_echoed()).count();
-        let (least, most) = match retold {
-            // A checklist may quote a rule that has a note of its own.
-            _ if self.ours.note.kind != self.theirs.note.kind => (0.75, 0.75),
-            0 => (0.4, 0.6),
-            _ => (0.3, 0.45),
-        };
-        let opens_alike = [&self.ours, &self.theirs].iter().any(|side| side.units.first().is_some_and(Unit::is_echoed));
-        let is_same = self.is_complete
-            && opens_alike
-            && self.pairs().all(is_harmless)
-            && ours.min(theirs) >= least
-            && ours.max(theirs) >= most;
-        if is_same { Verdict::Same } else { Verdict::Reworded }
-    }
-
-    /// Two long notes may share a line of boilerplate, and differ in it.
-    fn are_on_one_subject(&self) -> bool {
-        let is_mostly_aligned =
-            |side: &Side| side.units.iter().filter(|unit| unit.partner.is_some()).count() * 3 >= side.units.len() * 2;
-        let descriptions = self.ours.note.get("description").zip(self.theirs.note.get("description"));
-        let opens_alike =
-            self.ours.units.first().and_then(|unit| unit.partner).is_some_and(|(partner, _)| partner == 0)
-                && self.ours.units.len().max(self.theirs.units.len()) <= 12;
-        opens_alike
-            || is_mostly_aligned(&self.ours)
-            || is_mostly_aligned(&self.theirs)
-            || descriptions.is_some_and(|(a, b)| Sentence::of_prose(&a).overlap(&Sentence::of_prose(&b)) >= ALIGNED)
-    }
-
-    /// Whether the descriptions or titles are one phrase with another subject put in: "Hive: orchard", "Hive: meadow".
-    fn labels_contrast(&self) -> bool {
-        let (ours, theirs) = (self.ours.note, self.theirs.note);
-        let descriptions = ours.get("description").zip(theirs.get("description"));
-        let titles = ours.heading().zip(theirs.heading()).map(|(a, b)| (a.into(), b.into()));
-        [descriptions, titles].into_iter().flatten().any(|(a, b)| {
-            let (a, b) = (Sentence::of_prose(&a), Sentence::of_prose(&b));
-            // A word is no new subject if the other note uses it, or if it heads something that only this note says.
-            let names_own_subject = |label: &Sentence, other_label: &Sentence, side: &Side, other: &Side| {
-                let added: Vec<Sentence> = side
-                    .units
-                    .iter()
-                    .filter(|unit| unit.partner.is_none())
-                    .filter_map(|unit| side.heading(unit))
-                    .collect();
-                let is_added = |word| {
-                    added.iter().any(|heading| heading.has(word))
-                        || side.units.iter().any(|unit| unit.partner.is_none() && unit.sentence.has(word))
-                };
-                label.beyond(other_label).any(|word| !other.mentions(word) && !is_added(word))
-            };
-            a.overlap(&b) >= ALIGNED
-                && names_own_subject(&a, &b, &self.ours, &self.theirs)
-                && names_own_subject(&b, &a, &self.theirs, &self.ours)
-        })
-    }
-
-    /// What theirs is to ours.
-    pub fn describe(&self) -> &'static str {
-        let adds = |side: &Side, relation| {
-            side.units.iter().any(|unit| !unit.is_echoed() || unit.partner.is_some_and(|partner| partner.1 == relation))
-        };
-        match (adds(&self.ours, Relation::OursAdds), adds(&self.theirs, Relation::TheirsAdds)) {
-            (false, false) if self.ours.note.body().trim() == self.theirs.note.body().trim() => "a copy",
-            (false, false) => "the same text in other words or markup",
-            (true, false) => "which says nothing more",
-            (false, true) => "a copy that adds to it",
-            (true, true) => "a fork in which each adds something",
-        }
     }
 }

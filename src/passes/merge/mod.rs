@@ -1,15 +1,17 @@
 //! Merges copies, forks, subsets and light rewordings, and reports what is less certain.
 //!
 //! No similarity threshold is safe alone. So `candidates` finds similar notes, `siblings` rules out
-//! those that are apart on purpose, and `align` judges what differs, sentence by sentence.
+//! those that are apart on purpose, `align` pairs their sentences, and `verdict` judges what differs.
 
 mod absorb;
 mod align;
 pub mod candidates;
+mod labels;
 pub mod repeats;
 mod sentence;
 mod siblings;
 mod similarity;
+mod verdict;
 
 #[cfg(test)]
 mod tests;
@@ -23,14 +25,17 @@ use crate::archive;
 use crate::calendar::Day;
 use crate::error::{Error, Result};
 use crate::host::layout::Role;
+use crate::markdown::references::definitions;
 use crate::memory::graph::Graph;
 use crate::memory::note::{Note, Stamp};
 use crate::memory::{Memory, paths};
 use crate::outcome::{Change, Finding, Remedy, Request, Rule};
 use crate::plan::draft::Draft;
+use crate::plan::relink::rebased;
 use crate::plan::retire::{Departure, held_notes};
-use align::{Alignment, Verdict};
+use align::Alignment;
 use candidates::Pair;
+use verdict::Verdict;
 
 /// Notes less alike than this share too little to be worth aligning.
 const ALIGNABLE: f32 = 0.4;
@@ -167,6 +172,11 @@ impl Batch {
 
     fn merge(&mut self, draft: &mut Draft, alignment: &Alignment, is_held: bool, kinship: &str) -> bool {
         let (survivor, absorbed) = (alignment.ours.note, alignment.theirs.note);
+        if let Some(label) = clashing_label(survivor, absorbed) {
+            let message = format!("defines {label} otherwise than {} does, so the two cannot be merged", survivor.path);
+            draft.findings.push(Finding::new(Rule::Blocked, &absorbed.path, message));
+            return false;
+        }
         let splices = absorb::splices(alignment);
         let message = format!("absorbs {}, {kinship}", absorbed.path);
         let mut change = Change::new(Rule::Merge, &survivor.path, &absorbed.path, message).and_file(&absorbed.path);
@@ -220,10 +230,33 @@ impl Batch {
             let is_free = graph.find(path).is_some_and(|id| !held[id] && graph.notes[id].is_removable());
             (is_free && taken.insert(new_path.clone())).then(|| (path.clone(), new_path))
         };
-        let renames: Vec<_> = newest.into_iter().filter_map(rename).collect();
+        let mut renames: Vec<_> = newest.into_iter().filter_map(rename).collect();
+        renames.retain(|(from, to)| draft.accepts(&Change::new(Rule::Merge, to, from, "")));
+        for (from, to) in &renames {
+            draft.record(
+                Change::new(
+                    Rule::Merge,
+                    to,
+                    from,
+                    format!("is the new name of {from}, with the newest date of those merged"),
+                )
+                .and_file(from),
+            );
+        }
         draft.rename_live(&renames);
         !renames.is_empty()
     }
+}
+
+/// A link or footnote label that means one thing in one note, and another in the other.
+fn clashing_label<'a>(ours: &Note, theirs: &'a Note) -> Option<&'a str> {
+    let own = definitions(&ours.text);
+    let clashes = |(label, line): &(&str, std::ops::Range<usize>)| {
+        own.iter().any(|(other, own_line)| {
+            other == label && ours.text[own_line.clone()].trim() != rebased(theirs, line, &ours.path).trim()
+        })
+    };
+    definitions(&theirs.text).into_iter().find(clashes).map(|(label, _)| label)
 }
 
 /// `dream merge A B`: `a` stays, and gains all of `b` that it does not already say.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::host::layout::{IndexStyle, Layout, Role};
-use crate::markdown::outline::Kind;
+use crate::lexicon::index::shows;
+use crate::markdown::outline::{Block, Kind};
 use crate::memory::note::Note;
 use crate::memory::{Memory, tags};
 use crate::outcome::{Change, Rule};
@@ -78,15 +79,17 @@ pub fn find(note: &Note) -> Vec<Range<usize>> {
         return Vec::new();
     }
     let outline = note.outline();
+    // A step may well come twice.
+    let is_procedure =
+        |block: &Block| shows(outline.title(&note.text, block.section), |signs| &signs.procedure_headings);
     let (mut sections, mut bullets) = (FxHashSet::default(), FxHashSet::default());
     let mut repeated: Vec<Range<usize>> = Vec::new();
     for block in &outline.blocks {
         let source = &note.text[block.range.clone()];
         let range = match block.kind {
             _ if repeated.last().is_some_and(|last| block.range.start < last.end) => continue,
-            Kind::Item if source.starts_with(['-', '*', '+']) => {
-                Some(block.range.clone()).filter(|_| source.len() >= SHORTEST_BULLET && !bullets.insert(key(source)))
-            }
+            Kind::Item if source.starts_with(['-', '*', '+']) => Some(block.range.clone())
+                .filter(|_| source.len() >= SHORTEST_BULLET && !bullets.insert(key(source)) && !is_procedure(block)),
             // A label between two lists makes them two.
             kind => {
                 bullets = FxHashSet::default();

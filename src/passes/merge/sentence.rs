@@ -114,7 +114,9 @@ impl Sentence {
                     self.words.push((key(run), Weight::Fact))
                 }
                 Script::Kanji | Script::Katakana => self.push_word(run, false),
-                Script::Hiragana => self.push_hiragana(run, previous == Script::Kanji),
+                Script::Hiragana => {
+                    self.push_hiragana(run, previous == Script::Kanji, after.is_empty() || after.starts_with('。'))
+                }
                 Script::Sign if run != "!" => self.words.push((text::hash(run), Weight::Fact)),
                 Script::Sign | Script::Other => {}
             }
@@ -164,7 +166,7 @@ impl Sentence {
         });
     }
 
-    fn push_hiragana(&mut self, run: &str, follows_kanji: bool) {
+    fn push_hiragana(&mut self, run: &str, follows_kanji: bool, ends_sentence: bool) {
         const LONGEST_INFLECTION: usize = 2;
         let words = &*MERGE_WORDS;
         let mut rest = run.to_owned();
@@ -177,8 +179,17 @@ impl Sentence {
         let negative = words.negative_endings.iter().filter_map(|ending| rest.find(ending.as_str())).min();
         let negative = negative
             .or((follows_kanji && rest.ends_with('ず') && !self.ends_with("必")).then(|| rest.len() - 'ず'.len_utf8()));
+        // A final な after a verb forbids.
+        let negative =
+            negative.or(rest.strip_suffix('な').filter(|verb| ends_sentence && !verb.is_empty()).map(str::len));
         let body = &rest[..negative.unwrap_or(rest.len())];
         let particle = words.particles.iter().find(|particle| body.starts_with(particle.as_str()));
+        // These say who does what to whom.
+        particle
+            .and_then(|particle| particle.chars().next())
+            .filter(|&case| "にへを".contains(case))
+            .into_iter()
+            .for_each(|case| self.push_word(if case == 'を' { "を" } else { "に" }, false));
         let mut stem = &body[particle.map_or(0, String::len)..];
         while let Some(shorter) =
             words.endings.iter().chain(&words.particles).find_map(|ending| stem.strip_suffix(ending.as_str()))
@@ -186,7 +197,11 @@ impl Sentence {
             stem = shorter;
         }
         if stem.chars().count() > if follows_kanji && particle.is_none() { LONGEST_INFLECTION } else { 0 } {
-            self.push_word(stem, false);
+            // It may be grammar that changes the rule, such as てもよい, so it is never a mere addition.
+            self.words.push((key(stem), Weight::Qualifier));
+        }
+        if ends_sentence && words.past_endings.iter().any(|ending| run.ends_with(ending.as_str())) {
+            self.words.push((key("た"), Weight::Qualifier));
         }
         if negative.is_some() {
             self.push_word("not", false);
@@ -282,6 +297,10 @@ mod tests {
             ("納品書を同封する。", "納品書を同封しない。", Disagrees),
             ("札をつける。", "札をはずす。", Reworded),
             ("倉庫から店に運ぶ。", "倉庫に店から運ぶ。", Reworded),
+            ("金曜に出荷する。", "金曜に出荷するな。", Disagrees),
+            ("履歴を圧縮すること。", "履歴を圧縮してもよい。", Reworded),
+            ("鍵を交換する。", "鍵を交換した。", Reworded),
+            ("店主が客に渡す。", "店主に客が渡す。", Reworded),
             ("期限は三日。", "期限は五日。", Disagrees),
         ] {
             assert_eq!(Sentence::of_prose(ours).relation(&Sentence::of_prose(theirs)), relation, "{ours} / {theirs}");

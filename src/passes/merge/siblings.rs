@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use crate::calendar::Day;
 use crate::host::layout::Layout;
+use crate::lexicon::WordList;
 use crate::lexicon::merge::MERGE_WORDS;
 use crate::memory::graph::Graph;
 use crate::memory::note::Note;
@@ -26,7 +27,17 @@ pub fn are_kept_apart(graph: &Graph, layout: Layout, a: &Note, b: &Note) -> bool
         graph.find(&a.path).zip(graph.find(&b.path)).is_some_and(|(a, b)| graph.links_to(a, b) || graph.links_to(b, a))
     };
     let is_copy = || a.body() == b.body() && a.get("description") == b.get("description");
-    is_series || is_per_folder() || (!is_copy() && (are_linked() || tells_of_succession(a) || tells_of_succession(b)))
+    is_series
+        || is_per_folder()
+        || name_counterparts(a, b)
+        || (!is_copy() && (are_linked() || tells_of_succession(a) || tells_of_succession(b)))
+}
+
+/// Whether the names are of two things that are set up alike, such as staging and production.
+fn name_counterparts(a: &Note, b: &Note) -> bool {
+    let member =
+        |group: &Vec<WordList>, note: &Note| group.iter().position(|names| names.occurs_in(paths::stem(&note.path)));
+    MERGE_WORDS.counterparts.iter().any(|group| member(group, a).zip(member(group, b)).is_some_and(|(a, b)| a != b))
 }
 
 fn tells_of_succession(note: &Note) -> bool {
@@ -74,8 +85,15 @@ pub fn best_first<'a>(graph: &Graph, layout: Layout, a: &'a Note, b: &'a Note) -
         words::terms(paths::subject(&note.path), |term| is_apt &= said.contains(&term));
         let is_done = paths::folders(&note.path).any(|folder| folder == "done");
         let role = (!note.is_removable(), !is_done, note.is_standing(), note.front.body > 0);
+        // Of two names that differ only in their date, the newer is what the survivor would be called anyway.
+        let undated = |note: &'_ Note| {
+            paths::stem(&note.path).trim_start_matches(|c: char| c.is_ascii_digit() || c == '-').to_owned()
+        };
+        let day =
+            Day::find(stem).filter(|_| layout.describe().names_carry_last_edit && undated(note) == undated(other));
         (
             role,
+            day,
             !is_derived,
             !is_marked_copy,
             !is_generated,

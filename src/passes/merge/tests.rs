@@ -116,3 +116,32 @@ fn the_search_misses_no_merge_that_comparing_every_pair_finds() {
     }
     assert!(merges > 0);
 }
+
+#[test]
+fn the_same_sentences_in_another_setting_are_another_note() {
+    let with = |text: &str| format!("{KILN}\n{text}");
+    for (ours, theirs) in [
+        (format!("# Gas\n\n{KILN}"), format!("# Electric\n\n{KILN}")),
+        (
+            with("- gas\n  - vent the room\n- wood\n  - stoke the fire\n"),
+            with("- gas\n  - stoke the fire\n- wood\n  - vent the room\n"),
+        ),
+        (with("1. Stop the fan\n2. Open the door\n"), with("1. Open the door\n2. Stop the fan\n")),
+        (with("Safe:\n\n- Open the door\n"), with("Dangerous:\n\n- Open the door\n")),
+        (with("See [it][a].\n\n[a]: x.md\n"), with("See [it][a].\n\n[a]: y.md\n")),
+    ] {
+        assert!(merged(&[("kiln.md", &ours), ("kiln copy.md", &theirs)]).changes.is_empty(), "{theirs}");
+    }
+    assert!(merged(&[("deploy_staging.md", KILN), ("deploy_prod.md", KILN)]).changes.is_empty());
+    assert!(merged(&[("gas.md", KILN), ("electric.md", &with("Unplug it first.\n"))]).changes.is_empty());
+    assert!(merged(&[("a.md", "## Steps\n\n- Run `make sync`\n- Edit it\n- Run `make sync`\n")]).changes.is_empty());
+}
+
+#[test]
+fn aliases_and_tags_add_up() {
+    let plan = merged(&[
+        ("kiln.md", &format!("---\ntags:\n  - a\naliases: [b]\n---\n{KILN}")),
+        ("kiln copy.md", &format!("---\ntags: [a, c]\naliases: d\n---\n{KILN}")),
+    ]);
+    assert_eq!(live(&plan)[0].1, format!("---\ntags:\n  - a\n  - c\naliases: [b, d]\n---\n{KILN}"));
+}

@@ -117,10 +117,15 @@ impl Declaration {
             () if paths::folders(&note.path).any(|folder| folder == "done") => {
                 Some(Withdrawal { reason: "it lies in done/".to_owned(), range: None })
             }
-            () => said(Says::Withdrawn).filter(|_| !mentions(lexicon, &note.text, Says::StillHolds)).map(|at| {
-                let (place, range) = &places[at];
-                Withdrawal { reason: format!("its {place} declares it withdrawn"), range: Some(range.clone()) }
-            }),
+            () => said(Says::Withdrawn)
+                .filter(|&at| {
+                    Day::find(&statements[at].0).is_none_or(|day| day <= today)
+                        && !mentions(lexicon, &note.text, Says::StillHolds)
+                })
+                .map(|at| {
+                    let (place, range) = &places[at];
+                    Withdrawal { reason: format!("its {place} declares it withdrawn"), range: Some(range.clone()) }
+                }),
         };
         if note.kind != Kind::Project {
             return Self { withdrawn, ..Self::default() };

@@ -106,7 +106,8 @@ fn is_repeated(source: &str, entry: &Entry, rivals: &[&Entry]) -> bool {
 }
 
 fn dead_target(draft: &Draft, graph: &Graph, listing: NoteId, entry: &Entry) -> Option<String> {
-    let is_short = text::units(graph.notes[listing].text[entry.range.clone()].trim_end()) < LONGEST_DEAD_POINTER;
+    let source = graph.notes[listing].text[entry.range.clone()].trim_end();
+    let is_short = text::units(source) < LONGEST_DEAD_POINTER && !source.contains('\n');
     // A git-ignored file may be there on the owner's machine.
     let missing = |link| {
         draft.memory.missing_target(graph, listing, link).filter(|path| is_short && !draft.evidence.is_ignored(path))

@@ -2,6 +2,8 @@
 //!
 //! A digest only ever gains days, so what its owner adds to it is safe.
 
+mod extract;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -12,31 +14,20 @@ use super::index::{place, pointer};
 use crate::calendar::Day;
 use crate::host::layout::{IndexStyle, Role};
 use crate::lexicon::Language;
-use crate::lexicon::index::{self, Labels, shows};
-use crate::markdown::outline::{Block, Kind};
+use crate::lexicon::index::{self, Labels};
 use crate::markdown::{links, strip_marker};
 use crate::memory::note::{Made, Note};
 use crate::memory::paths;
 use crate::outcome::{Change, Excerpt, Rule};
 use crate::plan::draft::Draft;
-use crate::plan::relink::rebased;
-use crate::secrets;
+use crate::text::count;
 use crate::text::words::essence;
-use crate::text::{self, count, sentences};
+use extract::extract;
 
 const OLDER_THAN_DAYS: i64 = 30;
 /// A digest is at most one part in this many of its logs.
 const SHARE: usize = 5;
-const LONGEST_LINE: usize = 600;
 const LIST: &str = "index.md";
-
-/// What a line of a log is to its digest, the most wanted first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Worth {
-    OpenItem,
-    Decision,
-    Heading,
-}
 
 pub fn run(draft: &mut Draft) {
     let Some(folder) = draft.memory.layout.describe().digests else { return };
@@ -119,87 +110,6 @@ fn extend(draft: &mut Draft, path: &str, title: &str, logs: &[(Day, Arc<Note>)])
         );
         draft.append(path, &if existing.is_some() { added } else { head + &added }, &source);
     }
-}
-
-/// The lines of `log` that are worth most, within `room` bytes and in their own order.
-/// A hand-over's open items are all kept, since nothing else carries them on.
-fn extract(log: &Note, digest: &str, mut room: usize, keep_open_items: bool, seen: &mut FxHashSet<String>) -> String {
-    let mut found: Vec<(Worth, usize, String)> = Vec::new();
-    for block in log.outline().blocks.iter().filter(|block| !log.is_managed(&block.range)) {
-        let has_secret = log
-            .secrets()
-            .iter()
-            .any(|secret| secret.range.start < block.range.end && block.range.start < secret.range.end);
-        found.extend(
-            candidates(log, block, digest)
-                .into_iter()
-                .filter(|_| !has_secret)
-                .map(|(worth, line)| (worth, block.range.start, line)),
-        );
-    }
-    found.sort_by_key(|(worth, ..)| *worth);
-    found.retain(|(worth, _, line)| {
-        let fits = line.len() <= room || (keep_open_items && *worth == Worth::OpenItem);
-        let is_taken = fits && !secrets::holds_any(line) && seen.insert(essence(strip_marker(line)));
-        room = if is_taken { room.saturating_sub(line.len()) } else { room };
-        is_taken
-    });
-    found.sort_by_key(|(_, offset, _)| *offset);
-    found.into_iter().map(|(.., line)| line).collect()
-}
-
-fn candidates(log: &Note, block: &Block, digest: &str) -> Vec<(Worth, String)> {
-    let outline = log.outline();
-    let heading = outline.title(&log.text, block.section);
-    let worth_of = |text: &str| match () {
-        () if shows(text, |signs| &signs.open_items) => Some(Worth::OpenItem),
-        () => shows(text, |signs| &signs.decisions).then_some(Worth::Decision),
-    };
-    // A summary repeats earlier days, and a label such as "Decisions" says nothing itself.
-    let is_label = |heading: &str| worth_of(heading).is_some() && text::units(heading) <= 20;
-    if shows(heading, |signs| &signs.summary_headings) {
-        return Vec::new();
-    }
-    let source = rebased(log, &block.range, digest);
-    match block.kind {
-        Kind::Heading
-            if !outline.is_top(block.section) && !is_label(heading) && !outline.body(block.section).is_empty() =>
-        {
-            vec![(Worth::Heading, format!("- **{}**\n", heading.replace("**", "")))]
-        }
-        Kind::Item | Kind::Paragraph => {
-            let by_heading = worth_of(heading).filter(|_| is_label(heading));
-            let lines = source
-                .lines()
-                .take_while(|line| !line.trim_start().starts_with("```"))
-                .filter(|line| !is_machine_output(line));
-            let parts = lines.flat_map(|line| {
-                if block.kind == Kind::Item {
-                    vec![line.trim().trim_start_matches(['-', '*', '+']).trim_start()]
-                } else {
-                    sentences::split(line).collect()
-                }
-            });
-            let parts = parts.filter(|part| {
-                (8..=LONGEST_LINE).contains(&part.len())
-                    && !part.starts_with("[x]")
-                    && !part.ends_with(['?', '？', ':', '：'])
-            });
-            parts.filter_map(|part| Some((by_heading.or_else(|| worth_of(part))?, format!("- {part}\n")))).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-/// A shell's prompt or output, or a line of one of dream's own reports.
-fn is_machine_output(line: &str) -> bool {
-    let line = strip_marker(line).trim_start_matches('`');
-    let is_report = Rule::ALL.iter().any(|rule| {
-        line.strip_prefix(rule.name()).is_some_and(|rest| rest.starts_with("  ")) || line.contains(&format!("[{rule}]"))
-    });
-    is_report
-        || line.contains('\u{1B}')
-        || ["$ ", "% ", "> ", "+++ ", "--- ", "@@ ", "diff --git", "<!--"].iter().any(|prompt| line.starts_with(prompt))
 }
 
 /// Keeps the list of digests current, and the index's one line that points to it.
