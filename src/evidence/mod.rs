@@ -93,7 +93,9 @@ impl<'a> Evidence<'a> {
             a.duration_since(b).unwrap_or_else(|earlier| earlier.duration()) <= COPY_TIME
         };
         let shared = self.shared_mtime.get_or_init(|| {
-            let mut times: Vec<SystemTime> = self.memory.live().map(|note| note.stamp.mtime).collect();
+            // dream's own files share the index's mtime, which is no sign of a copy.
+            let mut times: Vec<SystemTime> =
+                self.memory.live().filter(|note| note.made.is_none()).map(|note| note.stamp.mtime).collect();
             times.sort_unstable();
             let median = *times.get(times.len() / 2).filter(|_| times.len() >= SMALLEST_FOLDER)?;
             (times.iter().filter(|&&time| is_near(time, median)).count() * 2 > times.len()).then_some(median)

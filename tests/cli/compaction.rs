@@ -60,3 +60,11 @@ fn a_dead_pointer_with_facts_under_it_stays() {
     let sandbox = Sandbox::with(&[("MEMORY.md", "- [gone](gone.md) — old\n  - the port is 8443\n")]);
     assert_eq!(sandbox.run("--dry-run").says("dead-pointer").stdout, "");
 }
+
+#[test]
+fn a_lone_link_that_cannot_be_packed_is_left() {
+    let index = "## Rules\n\n- [a](feedback_a.md) · [b](feedback_b.md)\n- Keep this. <!-- dream:keep -->\n- [c](feedback_c.md)\n";
+    let sandbox =
+        Sandbox::with(&[("MEMORY.md", index), ("feedback_a.md", "a"), ("feedback_b.md", "b"), ("feedback_c.md", "c")]);
+    assert!(sandbox.rules("changes", "--dry-run --max-lines 6").iter().filter(|rule| *rule == "pack").count() <= 3);
+}

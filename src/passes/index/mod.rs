@@ -61,6 +61,9 @@ const STEPS: [(Step, Outlook); 15] = [
     (Step::Demote(Tier::Standing), Outlook::AsItIs),
 ];
 
+/// A step is tried again while its estimate falls short.
+const MOST_TRIES: usize = 16;
+
 impl Index {
     pub fn run(&mut self, draft: &mut Draft) {
         if draft.memory.layout.describe().style == IndexStyle::Profile {
@@ -80,9 +83,9 @@ impl Index {
 fn compact(draft: &mut Draft) {
     let mut view = View::of(draft);
     for (step, outlook) in STEPS {
-        while let Some(current) =
-            view.as_ref().filter(|view| !view.fits(view.size(Outlook::AsItIs)) && !view.fits(view.size(outlook)))
-        {
+        for _ in 0..MOST_TRIES {
+            let is_needed = |view: &&View| !view.fits(view.size(Outlook::AsItIs)) && !view.fits(view.size(outlook));
+            let Some(current) = view.as_ref().filter(is_needed) else { break };
             let revision = draft.revision();
             match step {
                 Step::FoldHeadings => hooks::fold_headings(draft, current),

@@ -51,8 +51,6 @@ pub fn pack(draft: &mut Draft, view: &View, outlook: Outlook) {
     const WHAT: &str = "only its link stays";
     let mut size = view.size(outlook) + shelf::details_cost(view);
     let mut sections: BTreeMap<usize, Vec<&Entry>> = BTreeMap::new();
-    let has_packed: FxHashSet<usize> =
-        view.pointers().filter(|entry| entry.shape == Shape::Packed).map(|entry| view.section_of(entry)).collect();
     for entry in standing(draft, view).into_iter().filter(|entry| entry.shape == Shape::Block) {
         if !view.fits(size) && draft.accepts(&change(view, entry, WHAT)) {
             let packed = sections.entry(view.section_of(entry)).or_default();
@@ -63,9 +61,7 @@ pub fn pack(draft: &mut Draft, view: &View, outlook: Outlook) {
         }
     }
     // One link with no other to share a line with gains only if it has a hook to lose.
-    sections.retain(|section, packed| {
-        packed.len() > 1 || has_packed.contains(section) || !packed[0].hook(&view.index).is_empty()
-    });
+    sections.retain(|_, packed| packed.len() > 1 || !packed[0].hook(&view.index).is_empty());
     let says_more = |entry: &Entry| entry.as_lines(&view.index) != format!("- {}\n", link_of(view, entry));
     let Some(trimmed) = take_out(draft, view, &mut sections, WHAT, says_more) else { return };
     let last = trimmed.outline().sections.len() - 1;

@@ -41,7 +41,7 @@ pub fn compact(draft: &mut Draft, must_compact: &mut bool) {
     }
 }
 
-/// The lines that may move, in the order in which they do. Each section keeps its newest.
+/// The lines that may move, in the order in which they do.
 fn dated_lines(profile: &Note) -> Vec<DatedLine> {
     let mut lines = Vec::new();
     for block in profile.outline().blocks.iter().filter(|block| !profile.is_kept(&block.range)) {
@@ -66,7 +66,6 @@ fn dated_lines(profile: &Note) -> Vec<DatedLine> {
     lines
         .chunk_by_mut(|a, b| a.section == b.section)
         .for_each(|section| section.iter_mut().enumerate().for_each(|(newer, line)| line.newer = newer));
-    lines.retain(|line| line.newer > 0);
     lines.sort_by_key(|line| (std::cmp::Reverse(line.newer), line.day));
     lines
 }
@@ -101,7 +100,9 @@ fn move_oldest(draft: &mut Draft, profile: &Note) {
             format!("\"{}\" moved to {path}", clip(strip_marker(source), 40)),
         )
         .and_file(&path);
-        let is_needed = !budget.target().admit(if moved.is_empty() { budget.size(&profile.text) } else { size });
+        // A section's newest line goes only if the profile is too long without that.
+        let goal = if line.newer > 0 { budget.target() } else { budget.hard };
+        let is_needed = !goal.admit(if moved.is_empty() { budget.size(&profile.text) } else { size });
         if is_needed && draft.accepts(&change) && draft.may_move(profile, &path) {
             draft.record(change.replacing(profile, &line.range, ""));
             size = size - Size::of(source);

@@ -7,8 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::similarity::Collection;
-use crate::memory::note::Note;
+use super::similarity::{Collection, Terms};
 
 /// How many of its rarest terms a note looks up.
 const KEYS: usize = 16;
@@ -28,7 +27,7 @@ pub struct Pair {
 }
 
 /// The most alike first.
-pub fn similar_pairs(notes: &[&Arc<Note>]) -> Vec<Pair> {
+pub fn similar_pairs(notes: &[Arc<Terms>]) -> Vec<Pair> {
     let collection = Collection::of(notes, KEYS);
     let postings = collection.postings();
     let least_votes = if notes.len() <= SMALL_FOLDER { 2 } else { 3 };
@@ -67,7 +66,7 @@ fn near(having: &[u32], id: usize) -> &[u32] {
 
 /// The same by comparing every pair, against which the tests hold `similar_pairs`.
 #[cfg(test)]
-pub fn all_pairs(notes: &[&Arc<Note>]) -> Vec<Pair> {
+pub fn all_pairs(notes: &[Arc<Terms>]) -> Vec<Pair> {
     let pairs: Vec<_> = (0..notes.len()).flat_map(|b| (0..b).map(move |a| (a, b))).collect();
     rank(&Collection::of(notes, KEYS), notes.len(), &pairs)
 }

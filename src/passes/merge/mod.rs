@@ -31,10 +31,12 @@ use crate::memory::note::{Note, Stamp};
 use crate::memory::{Memory, paths};
 use crate::outcome::{Change, Finding, Remedy, Request, Rule};
 use crate::plan::draft::Draft;
+use crate::plan::memo::Memo;
 use crate::plan::relink::rebased;
 use crate::plan::retire::{Departure, held_notes};
 use align::Alignment;
 use candidates::Pair;
+use similarity::Terms;
 use verdict::Verdict;
 
 /// Notes less alike than this share too little to be worth aligning.
@@ -43,8 +45,11 @@ const ALIGNABLE: f32 = 0.4;
 #[derive(Default)]
 pub struct Merge {
     repeats: repeats::Repeats,
-    /// The similar notes. No pass makes two notes alike, so one search serves every round.
-    candidates: Option<Vec<Candidate>>,
+    terms: Memo<Terms>,
+    /// The topics at the last search, and the similar ones among them.
+    searched: Vec<Arc<Note>>,
+    candidates: Vec<Candidate>,
+    has_run: bool,
 }
 
 struct Candidate {
@@ -63,52 +68,54 @@ struct Batch {
 
 impl Merge {
     pub fn prepare(&mut self, memory: &Memory) {
-        self.candidates = Some(rayon::join(|| search(memory), || self.repeats.find(memory)).0);
+        let mut repeats = std::mem::take(&mut self.repeats);
+        rayon::join(|| self.search(memory), || repeats.find(memory));
+        self.repeats = repeats;
     }
 
     pub fn run(&mut self, draft: &mut Draft) {
         self.repeats.run(draft);
-        let (graph, layout) = (draft.graph(), draft.memory.layout);
-        let mut candidates = self.candidates.take().unwrap_or_else(|| search(&draft.memory));
-        let memory = &draft.memory;
-        let refresh = |candidate: &mut Candidate| {
-            let [a, b] = candidate.notes.each_ref().map(|note| memory.notes.get(note.path.as_str()));
-            let Some((a, b)) = a.zip(b).filter(|(a, b)| a.path != b.path) else {
-                return candidate.verdict = Some(Verdict::Siblings);
-            };
+        // Dates are all that has changed since `prepare`, and they make no two notes alike. A merge may.
+        if std::mem::replace(&mut self.has_run, true) {
+            self.search(&draft.memory);
+        }
+        let (graph, memory) = (draft.graph(), &draft.memory);
+        let judge = |candidate: &mut Candidate| {
+            let [a, b] = candidate.notes.each_ref().map(|note| &memory.notes[note.path.as_str()]);
             if candidate.verdict.is_none()
                 || !Arc::ptr_eq(a, &candidate.notes[0])
                 || !Arc::ptr_eq(b, &candidate.notes[1])
             {
-                let is_apart = siblings::are_kept_apart(&graph, layout, a, b);
+                let is_apart = siblings::are_kept_apart(&graph, memory.layout, a, b);
                 candidate.verdict = Some(if is_apart { Verdict::Siblings } else { Alignment::of(a, b).verdict() });
                 candidate.notes = [a.clone(), b.clone()];
             }
         };
-        candidates.par_iter_mut().for_each(refresh);
-        let batch = merge_or_report(draft, &graph, &candidates);
-        for candidate in candidates
-            .iter_mut()
-            .filter(|candidate| candidate.notes.iter().any(|note| batch.absorbed_by.contains_key(&note.path)))
-        {
-            candidate.notes = candidate.notes.clone().map(|note| batch.current(draft, &note).unwrap_or(note));
-            candidate.verdict = None;
-        }
-        let has_renamed = batch.finish(draft);
-        self.candidates = (!has_renamed).then_some(candidates);
+        self.candidates.par_iter_mut().for_each(judge);
+        merge_or_report(draft, &graph, &self.candidates).finish(draft);
     }
-}
 
-fn search(memory: &Memory) -> Vec<Candidate> {
-    let restored = archive::restored(memory);
-    let is_topic = |note: &&Arc<Note>| {
-        note.role == Role::Topic && note.made.is_none() && note.is_editable() && !restored.contains(&note.path)
-    };
-    let topics: Vec<&Arc<Note>> = memory.live().filter(is_topic).collect();
-    let pairs = candidates::similar_pairs(&topics)
-        .into_iter()
-        .filter(|pair| pair.similarity >= ALIGNABLE || pair.is_outstanding);
-    pairs.map(|pair| Candidate { pair, notes: [pair.a, pair.b].map(|id| topics[id].clone()), verdict: None }).collect()
+    fn search(&mut self, memory: &Memory) {
+        let restored = archive::restored(memory);
+        let is_topic = |note: &&Arc<Note>| {
+            note.role == Role::Topic && note.made.is_none() && note.is_editable() && !restored.contains(&note.path)
+        };
+        let topics: Vec<&Arc<Note>> = memory.live().filter(is_topic).collect();
+        if topics.iter().copied().map(Arc::as_ptr).eq(self.searched.iter().map(Arc::as_ptr)) {
+            return;
+        }
+        let key = |notes: &[Arc<Note>; 2]| notes.each_ref().map(Arc::as_ptr);
+        let judged: FxHashMap<_, _> =
+            self.candidates.iter().map(|candidate| (key(&candidate.notes), candidate.verdict.clone())).collect();
+        let candidate = |pair: Pair| {
+            let notes = [pair.a, pair.b].map(|id| topics[id].clone());
+            Candidate { pair, verdict: judged.get(&key(&notes)).cloned().flatten(), notes }
+        };
+        let pairs = candidates::similar_pairs(&self.terms.of(&topics, Terms::of)).into_iter();
+        self.candidates =
+            pairs.filter(|pair| pair.similarity >= ALIGNABLE || pair.is_outstanding).map(candidate).collect();
+        self.searched = topics.into_iter().cloned().collect();
+    }
 }
 
 fn merge_or_report(draft: &mut Draft, graph: &Graph, candidates: &[Candidate]) -> Batch {
@@ -204,14 +211,15 @@ impl Batch {
         true
     }
 
-    /// Returns whether any survivor has a new name.
-    fn finish(self, draft: &mut Draft) -> bool {
+    fn finish(self, draft: &mut Draft) {
         draft.retire(&self.departures);
-        draft.memory.layout.describe().names_carry_last_edit && self.redate_names(draft)
+        if draft.memory.layout.describe().names_carry_last_edit {
+            self.redate_names(draft);
+        }
     }
 
     /// Gives each survivor's name the newest date of those that it absorbed.
-    fn redate_names(&self, draft: &mut Draft) -> bool {
+    fn redate_names(&self, draft: &mut Draft) {
         let mut newest: std::collections::BTreeMap<&String, Day> = [].into();
         for path in self.absorbed_by.keys() {
             let survivor = std::iter::successors(Some(path), |path| self.absorbed_by.get(*path)).last().unwrap_or(path);
@@ -244,7 +252,6 @@ impl Batch {
             );
         }
         draft.rename_live(&renames);
-        !renames.is_empty()
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Every word of every note passes through here, so terms are plain numbers in flat tables.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -74,40 +75,43 @@ fn term_of(hash: u64) -> u32 {
     Counted(hash as u32).term()
 }
 
-struct Document {
-    terms: Box<[Counted]>,
+/// A note's terms, which do not depend on any other note.
+pub struct Terms {
+    counted: Box<[Counted]>,
     /// The same for bodies that have the same words in the same order.
+    body: u64,
+}
+
+impl Terms {
+    pub fn of(note: &Note) -> Self {
+        thread_local!(static TALLY: RefCell<Tally> = RefCell::default());
+        TALLY.with_borrow_mut(|tally| {
+            tally.reset(note.text.len() / 2 + note.path.len());
+            let mut body = 0_u64;
+            words::terms(note.body(), |hash| {
+                body = body.rotate_left(5).wrapping_mul(3) ^ hash;
+                tally.add(term_of(hash), 1);
+            });
+            let most = if tally.used.len() < FEWEST_TERMS { 0 } else { usize::MAX };
+            // The name and description say what a note is about, so they count twice.
+            for label in [paths::subject(&note.path), &note.get("description").unwrap_or_default()] {
+                words::terms(label, |hash| tally.add(term_of(hash), 2));
+            }
+            Self { counted: tally.used.iter().take(most).map(|&slot| tally.slots[slot as usize]).collect(), body }
+        })
+    }
+}
+
+struct Document<'a> {
+    terms: &'a [Counted],
     body: u64,
     length: f32,
     /// Its rarest terms that another note has too.
     keys: Box<[u32]>,
 }
 
-impl Document {
-    fn of(note: &Note, tally: &mut Tally) -> Self {
-        tally.reset(note.text.len() / 2 + note.path.len());
-        let mut body = 0_u64;
-        words::terms(note.body(), |hash| {
-            body = body.rotate_left(5).wrapping_mul(3) ^ hash;
-            tally.add(term_of(hash), 1);
-        });
-        let is_stub = tally.used.len() < FEWEST_TERMS;
-        // The name and description say what a note is about, so they count twice.
-        for label in [paths::subject(&note.path), &note.get("description").unwrap_or_default()] {
-            words::terms(label, |hash| tally.add(term_of(hash), 2));
-        }
-        let terms = tally
-            .used
-            .iter()
-            .take(if is_stub { 0 } else { usize::MAX })
-            .map(|&slot| tally.slots[slot as usize])
-            .collect();
-        Self { terms, body, length: 0.0, keys: [].into() }
-    }
-}
-
-pub struct Collection {
-    documents: Vec<Document>,
+pub struct Collection<'a> {
+    documents: Vec<Document<'a>>,
     /// For each term's cell, how many notes have it, or 0 for a common word. Few terms share a cell.
     having: Vec<u16>,
     /// For each number of notes, the weight of a term that they have.
@@ -123,19 +127,17 @@ impl Postings {
     }
 }
 
-impl Collection {
-    pub fn of(notes: &[&Arc<Note>], most_keys: usize) -> Self {
-        let mut documents: Vec<Document> = notes
-            .par_iter()
-            .with_min_len(8)
-            .map_init(Tally::default, |tally, note| Document::of(note, tally))
-            .collect();
+impl<'a> Collection<'a> {
+    pub fn of(notes: &'a [Arc<Terms>], most_keys: usize) -> Self {
+        let document =
+            |terms: &'a Arc<Terms>| Document { terms: &terms.counted, body: terms.body, length: 0.0, keys: [].into() };
+        let mut documents: Vec<Document> = notes.iter().map(document).collect();
         // The vocabulary grows about as the square root of the text.
         let cells = (documents.iter().map(|document| document.terms.len()).sum::<usize>().isqrt() * 512)
             .max(1 << 14)
             .next_power_of_two();
         let mut having = vec![0_u16; cells];
-        for term in documents.iter().flat_map(|document| &document.terms) {
+        for term in documents.iter().flat_map(|document| document.terms) {
             let cell = &mut having[term.term() as usize & (cells - 1)];
             *cell = cell.saturating_add(1);
         }

@@ -97,6 +97,7 @@ fn the_search_misses_no_merge_that_comparing_every_pair_finds() {
         let memory = read(&directory, Layout::Claude, Layout::Claude.describe().budget, Scope::Live).unwrap();
         let (graph, topics) =
             (Graph::new(&memory), memory.live().filter(|note| note.role == Role::Topic).collect::<Vec<_>>());
+        let terms = Memo::default().of(&topics, Terms::of);
         let merges_among = |pairs: Vec<Pair>| {
             let is_merge = |pair: &Pair| {
                 let (a, b) = (&topics[pair.a], &topics[pair.b]);
@@ -110,8 +111,8 @@ fn the_search_misses_no_merge_that_comparing_every_pair_finds() {
                 .flat_map(|pair| [pair.a, pair.b])
                 .collect::<std::collections::BTreeSet<_>>()
         };
-        let wanted = merges_among(candidates::all_pairs(&topics));
-        assert_eq!(merges_among(candidates::similar_pairs(&topics)), wanted, "{}", directory.display());
+        let wanted = merges_among(candidates::all_pairs(&terms));
+        assert_eq!(merges_among(candidates::similar_pairs(&terms)), wanted, "{}", directory.display());
         merges += wanted.len();
     }
     assert!(merges > 0);
