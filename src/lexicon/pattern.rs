@@ -5,15 +5,16 @@ use std::sync::{Arc, OnceLock};
 
 use regex::Regex;
 use regex_automata::Input;
-use regex_automata::hybrid::dfa::{Builder, Cache, DFA};
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
 use regex_automata::util::pool::Pool;
 use serde::{Deserialize, Serialize};
 
 const CHECKED: &str = "the tests compile built-in patterns, and the config reader the user's";
 
 thread_local! {
-    /// A builder has large tables, which it can use again.
-    static BUILDER: Builder = DFA::builder();
+    /// A compiler has large tables, which it can use again.
+    static COMPILER: Compiler = Compiler::new().configure(Config::new().which_captures(WhichCaptures::None)).clone();
 }
 
 /// Named parts of patterns, which stand in them as `{name}`.
@@ -68,7 +69,9 @@ impl Pattern {
     pub fn is_match(&self, text: &str) -> bool {
         let build = || {
             Arc::new(Matcher {
-                automaton: BUILDER.with(|builder| builder.build(&self.source()).expect(CHECKED)),
+                automaton: DFA::builder()
+                    .build_from_nfa(COMPILER.with(|compiler| compiler.build(&self.source()).expect(CHECKED)))
+                    .expect(CHECKED),
                 caches: Pool::new(|| None),
             })
         };

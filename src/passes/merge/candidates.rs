@@ -37,7 +37,7 @@ pub fn similar_pairs(notes: &[Arc<Terms>]) -> Vec<Pair> {
         let voters = || windows.iter().copied().flatten().map(|&other| other as usize);
         let mut ranked = Vec::new();
         for other in voters() {
-            votes[other] += 1;
+            votes[other] = votes[other].saturating_add(1);
             ranked.extend((votes[other] == least_votes && other != id).then_some(other));
         }
         ranked.sort_unstable_by_key(|&other| (std::cmp::Reverse(votes[other]), other.abs_diff(id), other));

@@ -6,7 +6,6 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use crate::lexicon::merge::MERGE_WORDS;
 use crate::memory::note::Note;
@@ -119,11 +118,16 @@ pub struct Collection<'a> {
 }
 
 /// For each key, the notes that have it, in order.
-pub struct Postings(FxHashMap<u32, Vec<u32>>);
+pub struct Postings {
+    /// For each cell, its part of `notes`.
+    parts: Vec<[u32; 2]>,
+    notes: Vec<u32>,
+}
 
 impl Postings {
     pub fn of(&self, key: u32) -> &[u32] {
-        &self.0[&key]
+        let [start, end] = self.parts[key as usize & (self.parts.len() - 1)];
+        &self.notes[start as usize..end as usize]
     }
 }
 
@@ -191,18 +195,29 @@ impl<'a> Collection<'a> {
     }
 
     pub fn postings(&self) -> Postings {
-        let mut is_key = vec![false; self.having.len()];
         let cell = |term: u32| term as usize & (self.having.len() - 1);
-        self.documents.iter().flat_map(|document| &document.keys).for_each(|&key| is_key[cell(key)] = true);
-        let keys_in = |document: &Document| {
-            document.terms.iter().map(|term| term.term()).filter(|&term| is_key[cell(term)]).collect::<Vec<_>>()
+        let mut room = vec![0; self.having.len()];
+        self.documents
+            .iter()
+            .flat_map(|document| &document.keys)
+            .for_each(|&key| room[cell(key)] = self.having[cell(key)]);
+        let mut total = 0;
+        let part = |&room: &u16| {
+            total += u32::from(room);
+            [total - u32::from(room); 2]
         };
-        let found: Vec<Vec<u32>> = self.documents.par_iter().with_min_len(64).map(keys_in).collect();
-        let mut postings: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
-        for (id, keys) in found.iter().enumerate() {
-            keys.iter().for_each(|&key| postings.entry(key).or_default().push(id as u32));
+        let mut parts: Vec<[u32; 2]> = room.iter().map(part).collect();
+        let mut notes = vec![0; total as usize];
+        for (id, document) in self.documents.iter().enumerate() {
+            for cell in document.terms.iter().map(|term| cell(term.term())) {
+                if room[cell] > 0 {
+                    room[cell] -= 1;
+                    notes[parts[cell][1] as usize] = id as u32;
+                    parts[cell][1] += 1;
+                }
+            }
         }
-        Postings(postings)
+        Postings { parts, notes }
     }
 
     pub fn cosine(&self, a: usize, b: usize, tally: &mut Tally) -> f32 {
