@@ -10,6 +10,7 @@ use crate::lexicon::{self, Pattern};
 use crate::text::finder::WordFinder;
 
 const MASK: &str = "••••••••";
+const CELL_PADDING: [char; 4] = [' ', '\t', '*', '`'];
 
 #[derive(Clone, Debug)]
 pub struct Secret {
@@ -31,6 +32,9 @@ struct Shape {
     /// Whether a trigger may end a longer name, as in `dbPassword`.
     #[serde(default)]
     inside_words: bool,
+    /// Whether a trigger that ends a table cell labels the next cell and, in the header, its column.
+    #[serde(default)]
+    labels_cells: bool,
     pattern: String,
 }
 
@@ -61,9 +65,14 @@ pub fn find(text: &str) -> Vec<Secret> {
     let scanner = &*SCANNER;
     let mut found: Vec<Secret> = Vec::new();
     let mut resume = 0;
+    let mut label_ends = Vec::new();
     for hit in scanner.triggers.find_iter(text) {
         let (start, owner) = (hit.range.start, scanner.owners[hit.word]);
         let shape = &scanner.rules.secret[owner];
+        let after = text[hit.range.end..].trim_start_matches(CELL_PADDING);
+        if shape.labels_cells && after.starts_with('|') {
+            label_ends.push((text.len() - after.len(), shape.name.as_str()));
+        }
         let is_word = |c: char| c.is_ascii_alphanumeric();
         let is_inside_word = text[..start].ends_with(is_word) && text[start..].starts_with(is_word);
         let window = &text[start..text.floor_char_boundary(start + LONGEST)];
@@ -78,7 +87,51 @@ pub fn find(text: &str) -> Vec<Secret> {
             found.push(Secret { kind: &shape.name, range: start + value.start()..resume });
         }
     }
+    if !label_ends.is_empty() {
+        found.extend(in_tables(text, &label_ends, &scanner.rules.placeholders));
+        found.sort_by_key(|secret| secret.range.start);
+        found.dedup_by(|later, earlier| {
+            let overlaps = later.range.start < earlier.range.end;
+            earlier.range.end = earlier.range.end.max(if overlaps { later.range.end } else { 0 });
+            overlaps
+        });
+    }
     found
+}
+
+/// The live values in cells that stand beside a label, or below one in the header.
+/// `label_ends` has the position of the bar after each label, and its kind of secret.
+fn in_tables(text: &str, label_ends: &[(usize, &'static str)], placeholders: &[String]) -> Vec<Secret> {
+    let mut found = Vec::new();
+    let mut header = Vec::new();
+    let mut cell_start = 0;
+    for line in text.split_inclusive('\n') {
+        let mut labels: Vec<Option<&'static str>> = Vec::new();
+        for (column, cell) in line.split_inclusive('|').enumerate() {
+            let label = labels.last().copied().flatten().or(header.get(column).copied().flatten());
+            let unpadded = cell.trim_start_matches(CELL_PADDING);
+            let value = unpadded.trim_end_matches(['|', '\r', '\n']).trim_end_matches(CELL_PADDING);
+            if let Some(kind) = label.filter(|_| is_opaque(value) && looks_live(value, placeholders)) {
+                let start = cell_start + cell.len() - unpadded.len();
+                found.push(Secret { kind, range: start..start + value.len() });
+            }
+            cell_start += cell.len();
+            let own = label_ends.binary_search_by_key(&(cell_start - 1), |&(end, _)| end);
+            labels.push(own.ok().map(|at| label_ends[at].1));
+        }
+        if !line.contains('|') {
+            header.clear();
+        } else if header.is_empty() {
+            header = labels;
+        }
+    }
+    found
+}
+
+/// Whether a cell is one long word, and not a name such as the design token `gray-2xl-100`.
+fn is_opaque(cell: &str) -> bool {
+    let is_name = cell.len() < 32 && cell.contains('-') && !cell.contains(|c: char| c.is_ascii_uppercase());
+    cell.len() >= 8 && cell.bytes().all(|byte| byte.is_ascii_graphic()) && !is_name
 }
 
 /// Whether a word of letters and digits comes soon: most triggers fail this, and need no regex.
@@ -148,6 +201,18 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn labelled_table_cells_are_masked() {
+        for table in [
+            "| Host | Password |\n| --- | --- |\n| staging01 | `§` |\n| staging02 | § |\n\n| a | build2026x |\n",
+            "| 項目 | 値 |\r\n|---|---|\r\n| **パスワード** | § |\r\n| ホスト | staging01 |\r\n",
+            "| Token | Size |\n| - | - |\n| gray-2xl-100 | 1024x768px |\n| § | |",
+        ] {
+            assert_eq!(mask(&table.replace('§', "k9Xq2mZp81")), table.replace('§', MASK));
+        }
+        assert_eq!(find("| Token |\n| - |\n| token=k9Xq2mZp81 |").len(), 1);
     }
 
     #[test]
