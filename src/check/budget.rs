@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::host::budget::{Gauge, Overflow};
+use crate::host::budget::{Gauge, Limits, Overflow, Size};
 use crate::markdown::outline::Kind;
 use crate::markdown::{plain, strip_marker};
 use crate::memory::Memory;
@@ -46,7 +46,7 @@ fn name(index: &Note, range: &Range<usize>) -> String {
 }
 
 /// `212 lines (12 over the limit of 200)`, `9,000 characters (16,000 left)`.
-pub fn describe(gauge: Gauge) -> String {
+fn describe(gauge: Gauge) -> String {
     let used = count(gauge.used, gauge.unit);
     match gauge.limit.checked_sub(gauge.used) {
         Some(room) => format!("{used} ({} left of {})", thousands(room), thousands(gauge.limit)),
@@ -56,9 +56,13 @@ pub fn describe(gauge: Gauge) -> String {
     }
 }
 
+pub fn describe_size(limits: Limits, size: Size, separator: &str) -> String {
+    limits.gauges(size).map(describe).collect::<Vec<_>>().join(separator)
+}
+
 pub fn measurements(memory: &Memory) -> Option<String> {
     let size = memory.budget.size(&memory.index()?.text);
-    Some(memory.budget.hard.gauges(size).map(describe).collect::<Vec<_>>().join(" and "))
+    Some(describe_size(memory.budget.hard, size, " and "))
 }
 
 pub fn over_limit(memory: &Memory) -> Option<Finding> {

@@ -14,16 +14,9 @@ use crate::host::locate;
 use crate::memory::read::Scope;
 use crate::outcome::Rule;
 use crate::report::terminal::{BOLD, DIM, paint, safe};
-use crate::text::sentences;
 
 pub fn explain(rule: Option<Rule>) -> Result<Exit> {
-    let line = |rule: &Rule| {
-        format!(
-            "{} {}\n",
-            paint(BOLD, format!("{rule:<19}")),
-            sentences::split(rule.explanation()).next().unwrap_or_default().replace('\n', " ")
-        )
-    };
+    let line = |rule: &Rule| format!("{} {}\n", paint(BOLD, format!("{rule:<19}")), rule.summary());
     let page = |rule: Rule| {
         format!(
             "{} {}\n\n{}\n",

@@ -227,8 +227,7 @@ fn line_key(line: &str) -> u64 {
 
 /// Whether most of the words of `old` are still in `new`.
 fn is_edit_of(new: &str, old: &str) -> bool {
-    let mut present = rustc_hash::FxHashSet::default();
-    words::terms(new, |term| _ = present.insert(term));
+    let present = words::term_set(new);
     let (mut kept, mut all) = (0, 0);
     words::terms(old, |term| (kept, all) = (kept + usize::from(present.contains(&term)), all + 1));
     kept * 10 >= all * 6

@@ -145,6 +145,11 @@ impl<'a> Listing<'a> {
     }
 }
 
+/// Whether `folder` is a whole memory directory, rather than a subfolder full of notes.
+pub fn is_marked_memory(folder: &Path) -> bool {
+    Listing::of(folder).is_ok_and(|listing| listing.layout().is_ok() && listing.is_marked())
+}
+
 fn holds_logs(folder: &Path) -> bool {
     Listing::of(folder).is_ok_and(|listing| !listing.has_index() && listing.notes().any(|name| opens_with_date(name)))
 }
@@ -171,7 +176,7 @@ pub fn directories_within(root: &Path) -> Vec<PathBuf> {
         let name = entry.file_name().to_string_lossy();
         if (name.starts_with('.') && name != ".claude") || SKIPPED.contains(&&*name) {
             walk.skip_current_dir();
-        } else if Listing::of(entry.path()).is_ok_and(|listing| listing.layout().is_ok() && listing.is_marked()) {
+        } else if is_marked_memory(entry.path()) {
             walk.skip_current_dir();
             found.push(entry.into_path());
         }

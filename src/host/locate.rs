@@ -78,9 +78,10 @@ pub fn owner_of(file: &Path) -> Option<(PathBuf, String)> {
     let absolute = std::path::absolute(file).ok()?;
     let folders = || absolute.ancestors().skip(1).filter(|folder| !folder.iter().any(|name| name == ".dream"));
     // A subfolder full of notes looks like memory too, so a folder with an index goes first.
-    let is_whole =
-        |folder: &&Path| Listing::of(folder).is_ok_and(|listing| listing.layout().is_ok() && listing.is_marked());
-    let root = folders().take(5).find(is_whole).or_else(|| folders().find(|folder| is_memory(folder)))?;
+    let root = folders()
+        .take(5)
+        .find(|folder| detect::is_marked_memory(folder))
+        .or_else(|| folders().find(|folder| is_memory(folder)))?;
     Some((
         root.canonicalize().ok()?,
         absolute.strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"),

@@ -162,6 +162,11 @@ impl Finding {
         self
     }
 
+    /// Where an annotation goes: the line of the first excerpt, else the top of the file.
+    pub fn line(&self) -> usize {
+        self.excerpts.first().map_or(1, |excerpt| excerpt.line.max(1))
+    }
+
     pub fn remedy(self, remedy: Remedy) -> Self {
         Self { remedy: Some(remedy), ..self }
     }

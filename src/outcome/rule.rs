@@ -116,6 +116,11 @@ impl Rule {
         let section = PAGE.split_once(&format!("### {self}\n")).map_or("", |(_, rest)| rest);
         section.split("\n##").next().unwrap_or(section).trim()
     }
+
+    /// The first sentence of its explanation, on one line.
+    pub fn summary(self) -> String {
+        crate::text::sentences::split(self.explanation()).next().unwrap_or_default().replace('\n', " ")
+    }
 }
 
 impl fmt::Display for Rule {

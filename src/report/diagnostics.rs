@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 
 use super::terminal::{BOLD, DIM, GREEN, RED, paint, safe};
 use super::{Report, shell, summary};
-use crate::check::budget::describe;
+use crate::check::budget::describe_size;
 use crate::outcome::{Excerpt, Finding, Level};
 use crate::text::{count, thousands};
 
@@ -29,11 +29,7 @@ pub fn render(report: &Report, everything: bool, has_failed: bool) -> String {
         }
     }
     let size = report.before.as_ref().map_or(format!("no {}", report.layout.describe().index), |index| {
-        format!(
-            "{} has {}",
-            index.note.path,
-            report.budget.hard.gauges(index.size).map(describe).collect::<Vec<_>>().join(" and ")
-        )
+        format!("{} has {}", index.note.path, describe_size(report.budget.hard, index.size, " and "))
     });
     let counts: Vec<String> = [Level::Error, Level::Warning, Level::Hint]
         .iter()

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::terminal::safe;
 use super::{Report, annotation_prefix, sentence};
-use crate::check::budget::describe;
+use crate::check::budget::describe_size;
 use crate::host::environment::display;
 use crate::outcome::Level;
 use crate::text::thousands;
@@ -24,7 +24,7 @@ pub fn annotations(reports: &[Report]) -> String {
         let prefix = annotation_prefix(&report.root);
         for (finding, command) in report.annotations() {
             let level = if finding.level <= Level::Hint { "notice" } else { finding.level.name() };
-            let line = finding.excerpts.first().map_or(1, |excerpt| excerpt.line.max(1));
+            let line = finding.line();
             let message = sentence(&finding) + &command.map_or(String::new(), |command| format!("\nRun: {command}"));
             _ = writeln!(
                 out,
@@ -57,7 +57,7 @@ pub fn job_summary(reports: &[Report]) -> String {
                     out,
                     "- {}{label}: {}",
                     cell(&index.note.path),
-                    report.budget.hard.gauges(index.size).map(describe).collect::<Vec<_>>().join(", ")
+                    describe_size(report.budget.hard, index.size, ", ")
                 );
             }
         }

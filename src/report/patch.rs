@@ -50,13 +50,10 @@ fn file_patch(old_path: &str, old: Option<&Version>, new_path: &str, new: Option
 
 /// similar's own writer takes a lone CR for a line end, which git does not.
 fn write_hunks(patch: &mut String, old: &[&str], new: &[&str]) {
-    let mut starts = (0, 0);
     for hunk in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Myers, old, new), CONTEXT) {
         let (old_length, new_length) =
             hunk.iter().fold((0, 0), |(old, new), op| (old + op.old_range().len(), new + op.new_range().len()));
-        if let Some(first) = hunk.first() {
-            starts = (first.old_range().start, first.new_range().start);
-        }
+        let starts = hunk.first().map_or((0, 0), |first| (first.old_range().start, first.new_range().start));
         let range = |start: usize, length: usize| format!("{},{length}", start + usize::from(length > 0));
         _ = writeln!(patch, "@@ -{} +{} @@", range(starts.0, old_length), range(starts.1, new_length));
         for change in hunk.iter().flat_map(|op| op.iter_changes(old, new)) {

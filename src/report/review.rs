@@ -22,6 +22,19 @@ pub struct Detail {
     pub everything: bool,
 }
 
+impl Detail {
+    /// About `most` of `items`, and then how many more `plural` there are.
+    pub fn list<T>(self, items: &[T], most: usize, plural: &str, show: impl Fn(&T) -> String) -> String {
+        let listed = if self.everything || items.len() <= most + 1 { items.len() } else { most };
+        let mut out: String = items[..listed].iter().map(show).collect();
+        if listed < items.len() {
+            let rest = format!("… and {} more {plural}; --verbose lists them", thousands(items.len() - listed));
+            _ = writeln!(out, "  {}", paint(DIM, rest));
+        }
+        out
+    }
+}
+
 pub fn changes(changes: &[Change], detail: Detail) -> String {
     let mut groups: BTreeMap<Pass, BTreeMap<Rule, Vec<&Change>>> = BTreeMap::new();
     changes
@@ -32,21 +45,7 @@ pub fn changes(changes: &[Change], detail: Detail) -> String {
         let total = count(rules.values().map(Vec::len).sum(), "change");
         _ = writeln!(out, "\n{} {}", paint(BOLD, format!("{pass:?}")), paint(DIM, format!("({total})")));
         for (rule, changes) in rules {
-            let listed = if detail.everything || changes.len() <= LISTED + 1 { changes.len() } else { LISTED };
-            changes[..listed].iter().for_each(|one| out += &change(one, detail));
-            if listed < changes.len() {
-                _ = writeln!(
-                    out,
-                    "  {}",
-                    paint(
-                        DIM,
-                        format!(
-                            "… and {} more `{rule}` changes; --verbose lists them",
-                            thousands(changes.len() - listed)
-                        )
-                    )
-                );
-            }
+            out += &detail.list(&changes, LISTED, &format!("`{rule}` changes"), |one| change(one, detail));
         }
     }
     out

@@ -15,10 +15,9 @@ fn level(level: Level) -> &'static str {
 }
 
 fn rule(rule: Rule) -> Value {
-    let summary = crate::text::sentences::split(rule.explanation()).next().unwrap_or_default().replace('\n', " ");
     json!({
         "id": rule.name(),
-        "shortDescription": { "text": summary },
+        "shortDescription": { "text": rule.summary() },
         "help": { "text": rule.explanation(), "markdown": rule.explanation() },
         "defaultConfiguration": { "level": level(rule.default_level()) },
     })
@@ -30,7 +29,7 @@ pub fn render(reports: &[Report]) -> String {
         let prefix = annotation_prefix(&report.root);
         for (finding, command) in report.annotations() {
             let uri = utf8_percent_encode(&format!("{prefix}{}", finding.files[0]), ESCAPED_IN_URI).to_string();
-            let line = finding.excerpts.first().map_or(1, |excerpt| excerpt.line.max(1));
+            let line = finding.line();
             let message = sentence(&finding) + &command.map_or(String::new(), |command| format!(". Run: {command}"));
             rules.insert(finding.rule);
             results.push(json!({

@@ -64,22 +64,8 @@ fn findings(report: &Report, detail: Detail) -> String {
     }
     let paths = shell::Paths::new(&report.root);
     for group in report.findings.chunk_by(|a, b| a.rule == b.rule) {
-        let listed = if detail.everything || group.len() <= LISTED + 1 { group.len() } else { LISTED };
-        group[..listed].iter().for_each(|one| out += &finding(one, report.command(one, &paths)));
-        if listed < group.len() {
-            _ = writeln!(
-                out,
-                "  {}",
-                paint(
-                    DIM,
-                    format!(
-                        "… and {} more `{}` findings; --verbose lists them",
-                        thousands(group.len() - listed),
-                        group[0].rule
-                    )
-                )
-            );
-        }
+        let plural = format!("`{}` findings", group[0].rule);
+        out += &detail.list(group, LISTED, &plural, |one| finding(one, report.command(one, &paths)));
     }
     out
 }

@@ -29,6 +29,13 @@ pub fn terms(text: &str, mut emit: impl FnMut(u64)) {
     start.into_iter().for_each(|start| run_terms(text, start..text.len(), &mut emit));
 }
 
+/// The distinct terms of `text`.
+pub fn term_set(text: &str) -> rustc_hash::FxHashSet<u64> {
+    let mut set = rustc_hash::FxHashSet::default();
+    terms(text, |term| _ = set.insert(term));
+    set
+}
+
 /// A bit for each of up to 64 bytes that is a letter, a digit or not ASCII.
 fn word_bytes(block: &[u8]) -> u64 {
     let mut flags = [0_u8; 64];

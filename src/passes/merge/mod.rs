@@ -158,7 +158,11 @@ fn merge_or_report(draft: &mut Draft, graph: &Graph, candidates: &[Candidate]) -
 impl Batch {
     /// The note that now holds the text of `note`.
     fn current(&self, draft: &Draft, note: &Note) -> Option<Arc<Note>> {
-        draft.note(std::iter::successors(Some(&note.path), |path| self.absorbed_by.get(*path)).last()?)
+        draft.note(self.survivor(&note.path))
+    }
+
+    fn survivor<'a>(&'a self, path: &'a String) -> &'a String {
+        std::iter::successors(Some(path), |path| self.absorbed_by.get(*path)).last().unwrap_or(path)
     }
 
     fn try_merge(&mut self, draft: &mut Draft, graph: &Graph, held: &[bool], a: &Note, b: &Note) {
@@ -222,7 +226,7 @@ impl Batch {
     fn redate_names(&self, draft: &mut Draft) {
         let mut newest: std::collections::BTreeMap<&String, Day> = [].into();
         for path in self.absorbed_by.keys() {
-            let survivor = std::iter::successors(Some(path), |path| self.absorbed_by.get(*path)).last().unwrap_or(path);
+            let survivor = self.survivor(path);
             if let Some(day) = Day::find(paths::stem(path)) {
                 newest.entry(survivor).and_modify(|newest| *newest = day.max(*newest)).or_insert(day);
             }

@@ -78,8 +78,7 @@ pub fn best_first<'a>(graph: &Graph, layout: Layout, a: &'a Note, b: &'a Note) -
         let is_generated =
             name_parts(note).any(is_hash) || (!layout.describe().names_carry_last_edit && Day::find(stem).is_some());
         let is_indexed = graph.find(&note.path).is_some_and(|id| graph.is_indexed(id));
-        let mut said = rustc_hash::FxHashSet::default();
-        words::terms(&note.text[note.front.body..], |term| _ = said.insert(term));
+        let mut said = words::term_set(note.body());
         words::terms(&note.get("description").unwrap_or_default(), |term| _ = said.insert(term));
         let mut is_apt = true;
         words::terms(paths::subject(&note.path), |term| is_apt &= said.contains(&term));

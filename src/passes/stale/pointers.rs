@@ -1,6 +1,6 @@
 //! Pointers that are repeated, or whose file has moved or gone.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::check;
 use crate::memory::entries::{self, Entry};
@@ -93,11 +93,7 @@ fn drop_useless(draft: &mut Draft, graph: &Graph, listing: NoteId) {
 /// Whether another of the `rivals`, which share its target, has all its words. Of equals, the first stays.
 fn is_repeated(source: &str, entry: &Entry, rivals: &[&Entry]) -> bool {
     const MOST_RIVALS: usize = 8;
-    let terms = |entry: &Entry| {
-        let mut terms = FxHashSet::default();
-        words::terms(&source[entry.range.clone()], |term| _ = terms.insert(term));
-        terms
-    };
+    let terms = |entry: &Entry| words::term_set(&source[entry.range.clone()]);
     let is_apart = |rival: &&&Entry| rival.range.end <= entry.range.start || entry.range.end <= rival.range.start;
     rivals.iter().filter(is_apart).take(MOST_RIVALS).any(|rival| {
         let (ours, theirs) = (terms(entry), terms(rival));
