@@ -18,7 +18,7 @@ pub fn dead_pointers(memory: &Memory, graph: &Graph, evidence: &Evidence) -> Vec
                     (Rule::DanglingLink, format!("links to {path}, which git ignores and which is not here"))
                 }
                 Some(path) => (Rule::DeadPointer, format!("links to {path}, which does not exist")),
-                None if note.outline().in_code(&link.target) => continue,
+                None if note.in_code(&link.target) => continue,
                 None if link.form == Form::Wiki && !memory.may_exist(&target) => {
                     (Rule::DanglingLink, format!("links to [[{target}]], which names no note"))
                 }

@@ -145,7 +145,7 @@ impl Budget {
             let outline = Outline::parse(index, if body > 0 { text::line_end(index, body) } else { 0 });
             let mut resume = body;
             for (start, line) in text::lines(index) {
-                if start >= resume && line.starts_with("<!--") && !outline.in_code(&(start..start + 1)) {
+                if start >= resume && line.starts_with("<!--") && !outline.in_code(index, &(start..start + 1)) {
                     let Some(length) = index[start..].find("-->") else { break };
                     resume = index.len() - index[start + length + 3..].trim_start_matches(['\r', '\n']).len();
                     hidden.push(start..resume);

@@ -86,7 +86,17 @@ pub enum Genre {
     Other,
 }
 
-/// Something in a sentence that tells whether its phrase points at one particular time.
+/// The text that a cue is matched against.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sight {
+    #[default]
+    Sentence,
+    /// Each heading that the sentence stands under, and the line that introduces its list.
+    Headings,
+}
+
+/// Something in or above a sentence that tells whether its phrase points at one particular time.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Cue {
@@ -97,6 +107,8 @@ pub struct Cue {
     /// If given, the only sort of note in which the cue holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub notes: Option<Genre>,
+    #[serde(default)]
+    pub sees: Sight,
     pub patterns: Pattern,
     #[serde(default)]
     pub unless: Pattern,
@@ -104,6 +116,25 @@ pub struct Cue {
     pub rewrites: Vec<[String; 2]>,
     #[serde(default, skip_serializing)]
     pub keeps: Vec<String>,
+}
+
+impl Cue {
+    pub fn is_about(&self, phrase: &Phrase, genre: Genre) -> bool {
+        let is_reached = match self.phrases {
+            Reach::All => true,
+            Reach::Counted => phrase.counted,
+            Reach::Plain => !phrase.needs_event,
+            Reach::Past => phrase.offset < 0,
+            Reach::Future => phrase.offset > 0,
+            Reach::NeedsEvent => phrase.needs_event,
+            Reach::CountedAhead => phrase.counted && phrase.offset > 0,
+        };
+        is_reached && self.notes.is_none_or(|notes| notes == genre)
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        self.patterns.is_match(text) && !self.unless.is_match(text)
+    }
 }
 
 /// How a date is put in one place in a sentence. Where a form is missing, the word stays and gains the date.

@@ -5,7 +5,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use percent_encoding::percent_decode_str;
 
 use crate::text::{is_hiragana, range_in};
@@ -36,8 +38,8 @@ impl Link {
     pub fn target<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let target = &text[self.target.clone()];
         match self.form {
-            Form::Markdown => percent_decode_str(target).decode_utf8_lossy(),
-            Form::Wiki | Form::Bare => target.into(),
+            Form::Markdown if target.contains('%') => percent_decode_str(target).decode_utf8_lossy(),
+            _ => target.into(),
         }
     }
 
@@ -57,13 +59,12 @@ pub fn scan(text: &str) -> Vec<Link> {
     let bracketed = scan_brackets(text);
     let mut links = Vec::with_capacity(bracketed.len());
     let mut scanned = 0;
-    let suffix = memchr::memmem::Finder::new(b".md");
     for link in bracketed {
-        scan_bare(text, scanned..link.range.start, &suffix, &mut links);
+        scan_bare(text, scanned..link.range.start, &mut links);
         scanned = link.range.end;
         links.push(link);
     }
-    scan_bare(text, scanned..text.len(), &suffix, &mut links);
+    scan_bare(text, scanned..text.len(), &mut links);
     links
 }
 
@@ -123,15 +124,17 @@ fn markdown(text: &str, start: usize, title_end: usize) -> Option<Link> {
     let inner = rest[..length].trim();
     let destination = match inner.strip_prefix('<') {
         Some(enclosed) => enclosed.split('>').next()?,
-        None => inner.split(" \"").next()?,
+        None if inner.contains('"') => inner.split(" \"").next()?,
+        None => inner,
     };
     let target = range_in(text, destination.split('#').next()?);
     Some(Link { form: Form::Markdown, range: start..title_end + length + 3, title: start + 1..title_end, target })
 }
 
-fn scan_bare(text: &str, within: Range<usize>, suffix: &memchr::memmem::Finder, links: &mut Vec<Link>) {
+fn scan_bare(text: &str, within: Range<usize>, links: &mut Vec<Link>) {
+    static SUFFIX: LazyLock<Finder> = LazyLock::new(|| Finder::new(".md"));
     let mut floor = within.start;
-    for found in suffix.find_iter(text[within.clone()].as_bytes()) {
+    for found in SUFFIX.find_iter(text[within.clone()].as_bytes()) {
         let (dot, end) = (within.start + found, within.start + found + 3);
         let before = &text[std::mem::replace(&mut floor, end)..dot];
         if text[end..].starts_with(|c: char| c.is_ascii_alphanumeric()) {

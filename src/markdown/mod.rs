@@ -1,5 +1,6 @@
 //! Readers for Markdown as agents write it. Each returns byte ranges and never fails.
 
+mod blocks;
 pub mod frontmatter;
 pub mod links;
 pub mod outline;

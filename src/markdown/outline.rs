@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Tag};
-
+use super::blocks::{self, Code, Found};
 use crate::text::splice::{before_blank_lines, is_blank};
 use crate::text::{self, LineIndex};
 
@@ -47,32 +46,16 @@ pub struct Outline {
     pub sections: Vec<Section>,
     /// List items within other list items.
     pub nested_items: Vec<Range<usize>>,
-    /// Code blocks and code spans, at any depth.
-    pub code: Vec<Range<usize>>,
+    code: Code,
 }
 
 impl Outline {
     pub fn parse(text: &str, body: usize) -> Self {
         let lines = LineIndex::new(text);
-        let mut outline = Self { sections: vec![Section::default()], ..Self::default() };
+        let (found, code) = blocks::scan(text, body);
+        let mut outline = Self { sections: vec![Section::default()], code, ..Self::default() };
         let mut in_block_until = body;
-        for (event, range) in super::events(text, body) {
-            if matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))) {
-                outline.code.push(range.clone());
-            }
-            let (kind, level) = match event {
-                Event::Start(Tag::Heading { level, .. }) => (Kind::Heading, level as usize),
-                Event::Start(Tag::Item) => (Kind::Item, 0),
-                Event::Start(Tag::Paragraph) => (Kind::Paragraph, 0),
-                Event::Start(Tag::TableHead) => (Kind::TableHead, 0),
-                Event::Start(Tag::TableRow) => (Kind::Row, 0),
-                Event::Start(Tag::CodeBlock(_)) => (Kind::Code, 0),
-                Event::Start(Tag::BlockQuote(_)) => (Kind::Quote, 0),
-                Event::Start(Tag::HtmlBlock) => (Kind::Html, 0),
-                Event::Rule => (Kind::Rule, 0),
-                _ => continue,
-            };
-            let content = text::range_in(text, text[range].trim_ascii());
+        for Found { kind, level, content } in found {
             // The parser's range for an item can run into the indent of the line after it.
             let mut range = lines.expand(&content);
             if range.start < in_block_until {
@@ -184,8 +167,8 @@ impl Outline {
         section == 0 || (section == 1 && self.sections[1].level == 1)
     }
 
-    pub fn in_code(&self, range: &Range<usize>) -> bool {
-        text::overlaps(&self.code, range)
+    pub fn in_code(&self, text: &str, range: &Range<usize>) -> bool {
+        self.code.overlaps(text, range)
     }
 }
 

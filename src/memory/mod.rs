@@ -84,7 +84,7 @@ impl Memory {
         let (target, link) = (graph.targets(id)[link], &note.links()[link]);
         if target.is_some()
             || !link.is_to_local_note(&note.text)
-            || note.outline().in_code(&(link.target.start..link.target.start + 1))
+            || note.in_code(&(link.target.start..link.target.start + 1))
         {
             return None;
         }

@@ -13,7 +13,7 @@ use crate::host::layout::Role;
 use crate::host::openclaw;
 use crate::markdown::frontmatter::Frontmatter;
 use crate::markdown::links::{self, Link};
-use crate::markdown::outline::Outline;
+use crate::markdown::outline::{self, Outline};
 use crate::secrets::{self, Secret};
 use crate::text::splice::{self, Splice};
 use crate::text::{self, LineIndex};
@@ -87,6 +87,7 @@ pub struct Note {
     pub made: Option<Made>,
     pub pinned: bool,
     links: OnceLock<Vec<Link>>,
+    may_be_managed: OnceLock<bool>,
     parsed: OnceLock<Box<Parsed>>,
 }
 
@@ -128,6 +129,7 @@ impl Note {
             made,
             pinned,
             links: OnceLock::new(),
+            may_be_managed: OnceLock::new(),
             parsed: OnceLock::new(),
         }
     }
@@ -207,6 +209,10 @@ impl Note {
         self.parsed().outline.get_or_init(|| Outline::parse(&self.text, self.front.body))
     }
 
+    pub fn in_code(&self, range: &Range<usize>) -> bool {
+        self.outline().in_code(&self.text, range)
+    }
+
     pub fn entries(&self) -> &[Entry] {
         self.parsed().entries.get_or_init(|| entries::find(self))
     }
@@ -232,8 +238,15 @@ impl Note {
     /// Whether a block is a line such as "Never run these:", without which what follows means something else.
     pub fn is_lead_in(&self, block: usize) -> bool {
         let block = &self.outline().blocks[block];
-        block.kind == crate::markdown::outline::Kind::Paragraph
-            && crate::markdown::is_label(&self.text[block.range.clone()])
+        block.kind == outline::Kind::Paragraph && crate::markdown::is_label(&self.text[block.range.clone()])
+    }
+
+    /// The lead-in of the list that `block` is an item of.
+    pub fn lead_in_of(&self, block: usize) -> Option<&str> {
+        const FARTHEST: usize = 64;
+        let blocks = &self.outline().blocks;
+        let above = (0..=block).rev().take(FARTHEST + 1).find(|&at| blocks[at].kind != outline::Kind::Item)?;
+        (above < block && self.is_lead_in(above)).then(|| &self.text[blocks[above].range.clone()])
     }
 
     /// The title of the section that `offset` lies in, or nothing above the first heading.
@@ -244,37 +257,36 @@ impl Note {
     /// Whether the owner or the host wants any of `range` left where and as it is.
     pub fn is_kept(&self, range: &Range<usize>) -> bool {
         let kept = self.parsed().kept.get_or_init(|| {
-            text::coalesce(self.text.match_indices(KEEP_MARK).filter_map(|(at, _)| self.marked_by(at)).collect())
+            text::coalesce(
+                memchr::memmem::find_iter(self.text.as_bytes(), KEEP_MARK)
+                    .filter_map(|at| self.marked_by(at))
+                    .collect(),
+            )
         });
         text::overlaps(kept, range) || self.is_managed(range)
     }
 
     pub fn has_managed_text(&self) -> bool {
-        openclaw::may_be_managed(&self.text) && self.is_managed(&(0..self.text.len()))
+        self.is_managed(&(0..self.text.len()))
     }
 
     /// Whether any of `range` is the host's own, down to its links.
     pub fn is_managed(&self, range: &Range<usize>) -> bool {
-        let managed = self.parsed().managed.get_or_init(|| {
-            if openclaw::may_be_managed(&self.text) {
-                text::coalesce(openclaw::managed_ranges(&self.text, self.outline()))
-            } else {
-                Vec::new()
-            }
-        });
-        text::overlaps(managed, range)
+        let managed = || text::coalesce(openclaw::managed_ranges(&self.text, self.outline()));
+        *self.may_be_managed.get_or_init(|| openclaw::may_be_managed(&self.text))
+            && text::overlaps(self.parsed().managed.get_or_init(managed), range)
     }
 
     /// A mark covers its block, or its section if it stands in or next to a heading. Alone on a
     /// line, it covers the block below.
     fn marked_by(&self, mark: usize) -> Option<Range<usize>> {
         let outline = self.outline();
-        let at = outline.block_at(mark).filter(|_| !outline.in_code(&(mark..mark + 1)))?;
+        let at = outline.block_at(mark).filter(|_| !self.in_code(&(mark..mark + 1)))?;
         let block = &outline.blocks[at];
         let is_alone = self.text[block.range.clone()].trim() == KEEP_MARK;
         let follows_heading = is_alone && block.section > 0 && outline.body(block.section).start == at;
         let subject = outline.blocks.get(at + usize::from(is_alone && !follows_heading)).unwrap_or(block);
-        let is_section = follows_heading || subject.kind == crate::markdown::outline::Kind::Heading;
+        let is_section = follows_heading || subject.kind == outline::Kind::Heading;
         let covered = if is_section { outline.span(outline.subtree(subject.section)) } else { subject.range.clone() };
         Some(covered.start.min(block.range.start)..covered.end)
     }

@@ -17,7 +17,7 @@ pub fn find(note: &Note) -> Vec<Range<usize>> {
         })
     };
     let inline = note.body().split(|c: char| c.is_whitespace() || ",、".contains(c)).filter(is_tag);
-    listed.chain(inline).map(|tag| range_in(&note.text, tag)).filter(|tag| !note.outline().in_code(tag)).collect()
+    listed.chain(inline).map(|tag| range_in(&note.text, tag)).filter(|tag| !note.in_code(tag)).collect()
 }
 
 /// What two spellings of one tag share.

@@ -1,11 +1,12 @@
 //! Does a phrase point at one particular time? Most do not.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::mention::{self, Mention};
 use crate::evidence::dating;
 use crate::host::layout::{Role, opens_with_date};
-use crate::lexicon::dates::{Cue, DateWords, Genre, Phrase, Reach, Unit, Verdict};
+use crate::lexicon::dates::{Cue, DateWords, Genre, Phrase, Sight, Unit, Verdict};
 use crate::lexicon::{Language, Lexicon};
 use crate::markdown::links::{self, Form};
 use crate::markdown::prose::{self, Passage};
@@ -27,14 +28,16 @@ pub struct Judged {
 /// A passage, taken apart once for all its phrases. Positions are in the whole text.
 struct Setting<'a> {
     text: &'a str,
+    /// Nothing for a lone line.
+    note: Option<&'a Note>,
     genre: Genre,
-    is_log: bool,
     passage: Passage,
     sentences: Vec<Range<usize>>,
     /// Quotations, code, and links' targets.
     verbatim: Vec<Range<usize>>,
     /// Links' titles, which are names.
     titles: Vec<Range<usize>>,
+    headings: OnceCell<Vec<String>>,
 }
 
 pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
@@ -57,7 +60,7 @@ pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
         let within: Vec<Mention> =
             std::iter::from_fn(|| mentions.next_if(|mention| mention.range.end <= passage.range.end)).collect();
         if !within.is_empty() {
-            let setting = Setting { is_log: note.role == Role::Log, ..Setting::new(&note.text, genre, passage) };
+            let setting = Setting { note: Some(note), ..Setting::new(&note.text, genre, passage) };
             judged.extend(within.into_iter().filter_map(|mention| setting.judge(lexicon, mention)));
         }
     }
@@ -97,11 +100,12 @@ impl<'a> Setting<'a> {
         Self {
             text,
             genre,
-            is_log: false,
+            note: None,
             sentences: sentences::split(source).map(|sentence| range_in(text, sentence)).collect(),
             passage,
             verbatim,
             titles,
+            headings: OnceCell::new(),
         }
     }
 
@@ -133,13 +137,44 @@ impl<'a> Setting<'a> {
         let label = label.map(|label| self.plain(range_in(self.text, label)) + " ").unwrap_or_default();
         let context = format!("{}{label}{before}¤{after}", if self.passage.is_heading { "# " } else { "" });
         // A log is a conversation, and whoever spoke in it spoke on its day.
-        let spoken =
-            context.split_once(": ").filter(|(speaker, _)| self.is_log && speaker.chars().all(char::is_alphabetic));
-        let verdict = apply_cues(words, phrase, self.genre, spoken.map_or(&context, |(_, words)| words));
+        let is_log = self.note.is_some_and(|note| note.role == Role::Log);
+        let spoken = context.split_once(": ").filter(|(speaker, _)| is_log && speaker.chars().all(char::is_alphabetic));
+        let verdict = self.apply_cues(words, phrase, spoken.map_or(&context, |(_, words)| words));
         (verdict != Verdict::Keep).then_some(Judged { mention, sentence, verdict })
     }
 
-    /// `range` as the cues see it: lower case, half width, no emphasis, and `§` for what is verbatim.
+    fn apply_cues(&self, words: &DateWords, phrase: &Phrase, sentence: &str) -> Verdict {
+        let cues = || words.file.cue.iter().filter(|cue| cue.is_about(phrase, self.genre));
+        let holds = |cue: &&Cue| match cue.sees {
+            Sight::Sentence => cue.matches(sentence),
+            Sight::Headings => self.headings().iter().any(|heading| cue.matches(heading)),
+        };
+        // Most of these have no sign of an event, and then no other cue need be compiled.
+        if phrase.needs_event && !cues().filter(|cue| cue.verdict == Verdict::Rewrite).any(|cue| holds(&cue)) {
+            return Verdict::Keep;
+        }
+        cues().find(holds).map_or(Verdict::Rewrite, |cue| cue.verdict)
+    }
+
+    /// The headings above the passage, and the lead-in of its list. A diary's say only what the day held.
+    fn headings(&self) -> &[String] {
+        let find = || {
+            let note = self.note.filter(|_| self.genre != Genre::Diary)?;
+            let outline = note.outline();
+            let block = outline.block_at(self.passage.range.start)?;
+            let titles =
+                outline.ancestry(outline.blocks[block].section).map(|section| outline.title(&note.text, section));
+            Some(
+                titles
+                    .chain(note.lead_in_of(block))
+                    .map(|line| folded(&line[..line.floor_char_boundary(REACH)]))
+                    .collect(),
+            )
+        };
+        self.headings.get_or_init(|| find().unwrap_or_default())
+    }
+
+    /// `range` as the cues see it, with `§` for what is verbatim.
     fn plain(&self, range: Range<usize>) -> String {
         let mut kept = String::new();
         let mut copied = range.start;
@@ -149,17 +184,7 @@ impl<'a> Setting<'a> {
             copied = gap.end.min(range.end);
         }
         kept += &self.text[copied..range.end];
-        let lower = text::nfkc(&kept).to_lowercase();
-        let mut plain = String::with_capacity(lower.len());
-        for c in lower.chars().filter(|&c| c != '*') {
-            match c {
-                '’' => plain.push('\''),
-                _ if !c.is_whitespace() => plain.push(c),
-                _ if !plain.ends_with(' ') => plain.push(' '),
-                _ => {}
-            }
-        }
-        plain
+        folded(&kept)
     }
 
     /// A capital inside a sentence, or on a second word, makes a name: "the Today view", "This Week".
@@ -197,28 +222,23 @@ impl<'a> Setting<'a> {
     }
 }
 
+/// In lower case and half width, without emphasis.
+fn folded(text: &str) -> String {
+    let lower = text::nfkc(text).to_lowercase();
+    let mut plain = String::with_capacity(lower.len());
+    for c in lower.chars().filter(|&c| c != '*') {
+        match c {
+            '’' => plain.push('\''),
+            _ if !c.is_whitespace() => plain.push(c),
+            _ if !plain.ends_with(' ') => plain.push(' '),
+            _ => {}
+        }
+    }
+    plain
+}
+
 /// Whether a year follows in brackets. No cue can override this, or a run would never settle.
 fn has_date_after(after: &str) -> bool {
     let aside = after.trim_start_matches("'s").trim_start().strip_prefix('(').and_then(|rest| rest.split(')').next());
     aside.is_some_and(|aside| aside.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4))
-}
-
-fn apply_cues(words: &DateWords, phrase: &Phrase, genre: Genre, context: &str) -> Verdict {
-    let reaches = |reach: Reach| match reach {
-        Reach::All => true,
-        Reach::Counted => phrase.counted,
-        Reach::Plain => !phrase.needs_event,
-        Reach::Past => phrase.offset < 0,
-        Reach::Future => phrase.offset > 0,
-        Reach::NeedsEvent => phrase.needs_event,
-        Reach::CountedAhead => phrase.counted && phrase.offset > 0,
-    };
-    let cues =
-        || words.file.cue.iter().filter(|cue| reaches(cue.phrases) && cue.notes.is_none_or(|notes| notes == genre));
-    let holds = |cue: &&Cue| cue.patterns.is_match(context) && !cue.unless.is_match(context);
-    // Most of these have no sign of an event, and then no other cue need be compiled.
-    if phrase.needs_event && !cues().filter(|cue| cue.verdict == Verdict::Rewrite).any(|cue| holds(&cue)) {
-        return Verdict::Keep;
-    }
-    cues().find(holds).map_or(Verdict::Rewrite, |cue| cue.verdict)
 }

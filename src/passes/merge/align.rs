@@ -75,16 +75,8 @@ impl<'a> Side<'a> {
         let item = above
             .filter(|_| strip_marker(&source[line.clone()]) != source[line.clone()].trim_start())
             .find(|above| indent(above) < indent(&source[line.clone()]));
-        let lead_in = || {
-            (0..unit.block)
-                .rev()
-                .take(FARTHEST)
-                .find(|&block| blocks[block].kind != Kind::Item)
-                .filter(|&block| self.note.is_lead_in(block))
-        };
-        let parent = item
-            .or_else(|| lead_in().map(|block| &source[blocks[block].range.clone()]))
-            .filter(|_| blocks[unit.block].kind == Kind::Item);
+        let parent =
+            item.or_else(|| self.note.lead_in_of(unit.block)).filter(|_| blocks[unit.block].kind == Kind::Item);
         parent.map(|parent| Sentence::of_prose(strip_marker(parent)))
     }
 
