@@ -9,49 +9,74 @@ pub mod stale;
 use std::collections::BTreeSet;
 
 use crate::error::Result;
+use crate::memory::Memory;
 use crate::memory::graph::Graph;
 use crate::outcome::{Pass, Request};
+use crate::plan::Options;
 use crate::plan::draft::Draft;
 
 /// What the passes remember from round to round.
 #[derive(Default)]
 pub struct Passes {
+    readers: Readers,
+    index: index::Index,
+}
+
+/// The passes that open by reading every note, and remember what they have read.
+#[derive(Default)]
+struct Readers {
+    selected: Vec<Pass>,
     dates: dates::Dates,
     merge: merge::Merge,
     stale: stale::Stale,
-    index: index::Index,
 }
 
 impl Passes {
     /// Does the reading that each of the `selected` passes opens with, side by side.
     pub fn prepared(draft: &mut Draft, selected: &[Pass]) -> Self {
-        let mut passes = Self::default();
-        let Self { dates, merge, stale, .. } = &mut passes;
-        let (memory, options) = (&draft.memory, draft.options);
-        let graph = rayon::in_place_scope(|scope| {
-            for (pass, prepare) in [
-                (Pass::Merge, Box::new(|| merge.prepare(memory)) as Box<dyn FnOnce() + Send>),
-                (Pass::Stale, Box::new(|| drop(stale.declarations(memory, options)))),
-                (Pass::Dates, Box::new(|| drop(dates.judge(memory, options)))),
-            ] {
-                if selected.contains(&pass) {
-                    scope.spawn(|_| prepare());
-                }
+        let mut passes =
+            Self { readers: Readers { selected: selected.to_vec(), ..Readers::default() }, ..Self::default() };
+        let memory = &draft.memory;
+        let graph = passes.readers.read_while(memory, draft.options, || {
+            let graph = Graph::new(memory);
+            if let Some(index) = graph.index {
+                graph.targets(index);
+                graph.notes[index].entries();
             }
-            Graph::new(memory)
+            graph
         });
         draft.start_from(graph);
         passes
     }
 
     pub fn run(&mut self, pass: Pass, draft: &mut Draft) {
+        let Self { readers, index } = self;
         match pass {
-            Pass::Dates => self.dates.run(draft),
-            Pass::Merge => self.merge.run(draft),
-            Pass::Stale => self.stale.run(draft),
-            Pass::Index => self.index.run(draft),
+            Pass::Dates => readers.dates.run(draft),
+            Pass::Merge => readers.merge.run(draft),
+            Pass::Stale => readers.stale.run(draft),
+            // It needs one thread and leaves the topics alone, so the others can read for the next round.
+            Pass::Index => readers.read_while(&draft.memory.clone(), draft.options, || index.run(draft)),
             Pass::Digest => digest::run(draft),
         }
+    }
+}
+
+impl Readers {
+    fn read_while<T>(&mut self, memory: &Memory, options: &Options, work: impl FnOnce() -> T) -> T {
+        let Self { selected, dates, merge, stale } = self;
+        rayon::in_place_scope(|scope| {
+            for (pass, read) in [
+                (Pass::Merge, Box::new(|| merge.prepare(memory)) as Box<dyn FnOnce() + Send>),
+                (Pass::Stale, Box::new(|| drop(stale.declarations(memory, options)))),
+                (Pass::Dates, Box::new(|| drop(dates.judge(memory, options)))),
+            ] {
+                if selected.contains(&pass) {
+                    scope.spawn(|_| read());
+                }
+            }
+            work()
+        })
     }
 }
 

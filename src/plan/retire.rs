@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
@@ -33,8 +34,8 @@ struct Destination<'a> {
 /// For each note, whether it is linked from text that dream must not edit.
 pub fn held_notes(graph: &Graph) -> Vec<bool> {
     let mut held = vec![false; graph.notes.len()];
-    for (id, note) in graph.notes.iter().enumerate().filter(|(_, note)| !note.is_writable() || note.has_managed_text())
-    {
+    let has_fixed_text = |(_, note): &(NoteId, &Arc<Note>)| !note.is_writable() || note.has_managed_text();
+    for (id, note) in graph.notes.par_iter().enumerate().with_min_len(64).filter(has_fixed_text).collect::<Vec<_>>() {
         let fixed = note
             .links()
             .iter()

@@ -3,7 +3,7 @@
 //! Every word of every note passes through here, so terms are plain numbers in flat tables.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -104,7 +104,7 @@ impl Terms {
 struct Document<'a> {
     terms: &'a [Counted],
     body: u64,
-    length: f32,
+    length: OnceLock<f32>,
     /// Its rarest terms that another note has too.
     keys: Box<[u32]>,
 }
@@ -118,23 +118,29 @@ pub struct Collection<'a> {
 }
 
 /// For each key, the notes that have it, in order.
-pub struct Postings {
-    /// For each cell, its part of `notes`.
-    parts: Vec<[u32; 2]>,
+pub struct Postings<'a> {
+    having: &'a [u16],
+    /// For each cell, where its part of `notes` ends.
+    ends: Vec<u32>,
     notes: Vec<u32>,
 }
 
-impl Postings {
+impl Postings<'_> {
     pub fn of(&self, key: u32) -> &[u32] {
-        let [start, end] = self.parts[key as usize & (self.parts.len() - 1)];
-        &self.notes[start as usize..end as usize]
+        let cell = key as usize & (self.ends.len() - 1);
+        let end = self.ends[cell] as usize;
+        &self.notes[end - usize::from(self.having[cell])..end]
     }
 }
 
 impl<'a> Collection<'a> {
     pub fn of(notes: &'a [Arc<Terms>], most_keys: usize) -> Self {
-        let document =
-            |terms: &'a Arc<Terms>| Document { terms: &terms.counted, body: terms.body, length: 0.0, keys: [].into() };
+        let document = |terms: &'a Arc<Terms>| Document {
+            terms: &terms.counted,
+            body: terms.body,
+            length: OnceLock::new(),
+            keys: [].into(),
+        };
         let mut documents: Vec<Document> = notes.iter().map(document).collect();
         // The vocabulary grows about as the square root of the text.
         let cells = (documents.iter().map(|document| document.terms.len()).sum::<usize>().isqrt() * 512)
@@ -151,10 +157,9 @@ impl<'a> Collection<'a> {
         };
         let rarity = (0..=notes.len().min(u16::MAX.into())).map(weight).collect();
         let mut collection = Self { documents: Vec::new(), having, rarity };
-        documents
-            .par_iter_mut()
-            .with_min_len(32)
-            .for_each_init(Vec::new, |ranked, document| collection.weigh(document, most_keys, ranked));
+        documents.par_iter_mut().with_min_len(32).for_each_init(Vec::new, |ranked, document| {
+            document.keys = collection.rarest(document.terms, most_keys, ranked)
+        });
         collection.documents = documents;
         collection
     }
@@ -167,22 +172,19 @@ impl<'a> Collection<'a> {
         REPEATS[term.count() as usize] * self.rarity[self.having(term)]
     }
 
-    fn weigh(&self, document: &mut Document, most_keys: usize, ranked: &mut Vec<u64>) {
-        document.length =
-            document.terms.iter().map(|&term| self.weight(term).powi(2)).sum::<f32>().sqrt().max(f32::EPSILON);
+    fn rarest(&self, terms: &[Counted], most: usize, ranked: &mut Vec<u64>) -> Box<[u32]> {
+        // A term that no other note has wraps round to the end, where one that is past counting already is.
+        const NO_KEY: u64 = (u16::MAX as u64 - 2) << 32;
+        let rank = |term: &Counted| {
+            let having = self.having[term.term() as usize & (self.having.len() - 1)];
+            u64::from(having.wrapping_sub(2)) << 32 | u64::from(term.term())
+        };
         ranked.clear();
-        // A term that no other note has wraps round to the end.
-        ranked.extend(
-            document
-                .terms
-                .iter()
-                .map(|&term| (self.having(term) as u64).wrapping_sub(2) << 32 | u64::from(term.term())),
-        );
-        if ranked.len() > most_keys {
-            ranked.select_nth_unstable(most_keys);
+        ranked.extend(terms.iter().map(rank));
+        if ranked.len() > most {
+            ranked.select_nth_unstable(most);
         }
-        document.keys =
-            ranked.iter().take(most_keys).filter(|&&key| (key as i64) >= 0).map(|&key| key as u32).collect();
+        ranked.iter().take(most).filter(|&&key| key < NO_KEY).map(|&key| key as u32).collect()
     }
 
     pub fn keys(&self, id: usize) -> &[u32] {
@@ -194,30 +196,30 @@ impl<'a> Collection<'a> {
         Some(&self.documents[id]).filter(|document| !document.terms.is_empty()).map(|document| document.body)
     }
 
-    pub fn postings(&self) -> Postings {
+    pub fn postings(&self) -> Postings<'_> {
         let cell = |term: u32| term as usize & (self.having.len() - 1);
-        let mut room = vec![0; self.having.len()];
-        self.documents
-            .iter()
-            .flat_map(|document| &document.keys)
-            .for_each(|&key| room[cell(key)] = self.having[cell(key)]);
-        let mut total = 0;
-        let part = |&room: &u16| {
-            total += u32::from(room);
-            [total - u32::from(room); 2]
-        };
-        let mut parts: Vec<[u32; 2]> = room.iter().map(part).collect();
-        let mut notes = vec![0; total as usize];
-        for (id, document) in self.documents.iter().enumerate() {
-            for cell in document.terms.iter().map(|term| cell(term.term())) {
-                if room[cell] > 0 {
-                    room[cell] -= 1;
-                    notes[parts[cell][1] as usize] = id as u32;
-                    parts[cell][1] += 1;
-                }
+        let (mut ends, mut total) = (vec![0; self.having.len()], 1);
+        for cell in self.documents.iter().flat_map(|document| &document.keys).map(|&key| cell(key)) {
+            if ends[cell] == 0 {
+                ends[cell] = total;
+                total += u32::from(self.having[cell]);
             }
         }
-        Postings { parts, notes }
+        let mut notes = vec![0; total as usize];
+        for (id, document) in self.documents.iter().enumerate() {
+            for term in document.terms {
+                // What is no key lands in the first place, which spares a branch.
+                let end = &mut ends[cell(term.term())];
+                notes[*end as usize] = id as u32;
+                *end += u32::from(*end > 0);
+            }
+        }
+        Postings { having: &self.having, ends, notes }
+    }
+
+    fn length(&self, document: &Document) -> f32 {
+        let squares = || document.terms.iter().map(|&term| self.weight(term).powi(2)).sum::<f32>();
+        *document.length.get_or_init(|| squares().sqrt().max(f32::EPSILON))
     }
 
     pub fn cosine(&self, a: usize, b: usize, tally: &mut Tally) -> f32 {
@@ -229,6 +231,6 @@ impl<'a> Collection<'a> {
                 * self.rarity[self.having(term)]
                 * self.weight(term)
         };
-        (b.terms.iter().map(product).sum::<f32>() / (a.length * b.length)).min(1.0)
+        (b.terms.iter().map(product).sum::<f32>() / (self.length(a) * self.length(b))).min(1.0)
     }
 }
