@@ -20,7 +20,7 @@ struct MergeFile {
     qualifiers: Vec<String>,
     gerund_openers: Vec<String>,
     numbers: Vec<String>,
-    counterparts: Vec<Vec<WordList>>,
+    counterparts: Vec<Vec<Vec<String>>>,
     copy_marks: Vec<String>,
     supersession: Vec<String>,
     reason_labels: Vec<String>,
@@ -50,7 +50,7 @@ pub struct MergeWords {
     /// Terms that say nothing about a note's subject.
     pub common: FxHashSet<u64>,
     pub gerund_openers: FxHashSet<u64>,
-    pub counterparts: Vec<Vec<WordList>>,
+    pub counterparts: Vec<Vec<Vec<String>>>,
     pub copy_marks: WordList,
     pub supersession: WordList,
     pub reason_labels: WordList,

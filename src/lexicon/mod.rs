@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::text;
-use crate::text::finder::{Found, WordFinder};
+use crate::text::finder::WordFinder;
 pub use pattern::{Pattern, Sets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,12 +166,7 @@ pub struct WordList {
 
 impl WordList {
     pub fn occurs_in(&self, text: &str) -> bool {
-        let is_word = |c: char| c.is_ascii_alphanumeric();
-        let stands_alone = |Found { range, .. }| {
-            let (before, word, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
-            !(word.starts_with(is_word) && before.ends_with(is_word)
-                || word.ends_with(is_word) && after.starts_with(is_word))
-        };
-        !text.is_empty() && self.finder.get_or_init(|| WordFinder::new(&self.words)).find_iter(text).any(stands_alone)
+        let finder = || self.finder.get_or_init(|| WordFinder::new(&self.words));
+        !text.is_empty() && finder().find_iter(text).any(|found| text::words::is_whole(text, &found.range))
     }
 }

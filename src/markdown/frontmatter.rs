@@ -70,7 +70,7 @@ impl Frontmatter {
         let inner = &text[range.clone()];
         let mut value = Cow::from(inner);
         if inner.contains('\n') {
-            value = inner.split_whitespace().collect::<Vec<_>>().join(" ").into();
+            value = text::on_one_line(inner).into();
         }
         match text[..range.start].chars().next_back() {
             Some('"') if value.contains('\\') => value = value.replace("\\\"", "\"").replace("\\\\", "\\").into(),

@@ -45,6 +45,9 @@ pub fn is_label(line: &str) -> bool {
 
 /// `text` on one line, with links reduced to their titles and no emphasis: safe as a link's title.
 pub fn plain(text: &str) -> String {
+    if !text.contains(['[', ']', '*', '`', '\\', '<']) {
+        return crate::text::on_one_line(text);
+    }
     let mut words = String::new();
     let mut copied = 0;
     for link in links::scan(text).iter().filter(|link| link.form != links::Form::Bare) {
@@ -55,5 +58,5 @@ pub fn plain(text: &str) -> String {
     words += &text[copied..];
     let words =
         words.replace("**", "").replace(['`', '\\'], "").replace('[', "(").replace(']', ")").replace("<!--", "");
-    words.split_whitespace().collect::<Vec<_>>().join(" ")
+    crate::text::on_one_line(&words)
 }

@@ -121,6 +121,9 @@ impl Graph {
             (0..notes.len()).filter(|&id| old_ids[id].is_none()).flat_map(|id| names_of(id, &notes[id])).collect();
         let added_names: FxHashSet<u64> = added.iter().map(|name| name.0).collect();
         let renumbered = |old: &Arc<Targets>| {
+            if old.notes.is_empty() {
+                return Some(old.clone());
+            }
             let notes = old
                 .notes
                 .iter()

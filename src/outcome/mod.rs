@@ -130,7 +130,7 @@ fn shown(text: &str) -> String {
     const LONGEST: usize = 4000;
     let masked = secrets::mask(text.trim_end());
     let end = masked.floor_char_boundary(LONGEST);
-    masked[..end].replace("\r\n", "\n") + if end < masked.len() { "…" } else { "" }
+    text::splice::with_line_ending(&masked[..end], "\n") + if end < masked.len() { "…" } else { "" }
 }
 
 impl Finding {

@@ -36,16 +36,11 @@ impl Passes {
     pub fn prepared(draft: &mut Draft, selected: &[Pass]) -> Self {
         let mut passes =
             Self { readers: Readers { selected: selected.to_vec(), ..Readers::default() }, ..Self::default() };
-        let memory = &draft.memory;
-        let graph = passes.readers.read_while(memory, draft.options, || {
-            let graph = Graph::new(memory);
-            if let Some(index) = graph.index {
-                graph.targets(index);
-                graph.notes[index].entries();
-            }
-            graph
+        let graph = draft.graph();
+        passes.readers.read_while(&draft.memory, &graph, draft.options, || {
+            graph.index.into_iter().for_each(|index| _ = graph.notes[index].entries());
+            graph.resolve_all();
         });
-        draft.start_from(graph);
         passes
     }
 
@@ -56,18 +51,20 @@ impl Passes {
             Pass::Merge => readers.merge.run(draft),
             Pass::Stale => readers.stale.run(draft),
             // It needs one thread and leaves the topics alone, so the others can read for the next round.
-            Pass::Index => readers.read_while(&draft.memory.clone(), draft.options, || index.run(draft)),
+            Pass::Index => {
+                readers.read_while(&draft.memory.clone(), &draft.graph(), draft.options, || index.run(draft))
+            }
             Pass::Digest => digest::run(draft),
         }
     }
 }
 
 impl Readers {
-    fn read_while<T>(&mut self, memory: &Memory, options: &Options, work: impl FnOnce() -> T) -> T {
+    fn read_while(&mut self, memory: &Memory, graph: &Graph, options: &Options, work: impl FnOnce()) {
         let Self { selected, dates, merge, stale } = self;
         rayon::in_place_scope(|scope| {
             for (pass, read) in [
-                (Pass::Merge, Box::new(|| merge.prepare(memory)) as Box<dyn FnOnce() + Send>),
+                (Pass::Merge, Box::new(|| merge.prepare(memory, graph)) as Box<dyn FnOnce() + Send>),
                 (Pass::Stale, Box::new(|| drop(stale.declarations(memory, options)))),
                 (Pass::Dates, Box::new(|| drop(dates.judge(memory, options)))),
             ] {
@@ -75,8 +72,8 @@ impl Readers {
                     scope.spawn(|_| read());
                 }
             }
-            work()
-        })
+            work();
+        });
     }
 }
 

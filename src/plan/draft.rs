@@ -68,11 +68,6 @@ impl<'a> Draft<'a> {
         self.graph.insert(graph).clone()
     }
 
-    /// Takes `graph`, which is that of the draft as it is now.
-    pub fn start_from(&mut self, graph: Graph) {
-        (self.graph, self.graph_revision) = (Some(Arc::new(graph)), self.revision);
-    }
-
     pub fn note(&self, path: &str) -> Option<Arc<Note>> {
         self.memory.notes.get(path).cloned()
     }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use similar::{Algorithm, ChangeTag};
+use similar::{Algorithm, ChangeTag, DiffOp, DiffTag};
 
 use crate::plan::{FileChange, Version};
 
@@ -50,7 +50,7 @@ fn file_patch(old_path: &str, old: Option<&Version>, new_path: &str, new: Option
 
 /// similar's own writer takes a lone CR for a line end, which git does not.
 fn write_hunks(patch: &mut String, old: &[&str], new: &[&str]) {
-    for hunk in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Myers, old, new), CONTEXT) {
+    for hunk in similar::group_diff_ops(diff(old, new), CONTEXT) {
         let (old_length, new_length) =
             hunk.iter().fold((0, 0), |(old, new), op| (old + op.old_range().len(), new + op.new_range().len()));
         let starts = hunk.first().map_or((0, 0), |first| (first.old_range().start, first.new_range().start));
@@ -68,6 +68,33 @@ fn write_hunks(patch: &mut String, old: &[&str], new: &[&str]) {
             }
         }
     }
+}
+
+/// Lines that only one side has are left out of the search, since a compacted index has thousands.
+fn diff<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<DiffOp> {
+    let shared = |ours: &[&'a str], theirs: &[&str]| -> (Vec<usize>, Vec<&'a str>) {
+        let theirs: FxHashSet<&str> = theirs.iter().copied().collect();
+        ours.iter().copied().enumerate().filter(|(_, line)| theirs.contains(line)).unzip()
+    };
+    let ((in_old, old_shared), (in_new, new_shared)) = (shared(old, new), shared(new, old));
+    let equal = similar::capture_diff_slices(Algorithm::Myers, &old_shared, &new_shared)
+        .into_iter()
+        .filter(|op| op.tag() == DiffTag::Equal)
+        .flat_map(|op| op.old_range().zip(op.new_range()))
+        .map(|(a, b)| (in_old[a], in_new[b]));
+    let (mut ops, mut old_index, mut new_index) = (Vec::new(), 0, 0);
+    for (a, b) in equal.chain([(old.len(), new.len())]) {
+        if (a, b) != (old_index, new_index) {
+            ops.push(DiffOp::Replace { old_index, old_len: a - old_index, new_index, new_len: b - new_index });
+        }
+        match ops.last_mut() {
+            _ if a == old.len() => {}
+            Some(DiffOp::Equal { len, .. }) => *len += 1,
+            _ => ops.push(DiffOp::Equal { old_index: a, new_index: b, len: 1 }),
+        }
+        (old_index, new_index) = (a + 1, b + 1);
+    }
+    ops
 }
 
 fn quoted(path: &str) -> String {

@@ -108,6 +108,11 @@ pub fn coalesce(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges
 }
 
+/// `text` with one space for each run of white space, and none at its ends.
+pub fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// `text` on one line, cut to about `limit` characters, at a space where there is one.
 pub fn clip(text: &str, limit: usize) -> String {
     let text = text.trim();
@@ -115,7 +120,7 @@ pub fn clip(text: &str, limit: usize) -> String {
         None => (text, ""),
         Some((end, _)) => (&text[..text[..end].rfind(' ').filter(|&space| space > end / 2).unwrap_or(end)], "…"),
     };
-    head.split_whitespace().collect::<Vec<_>>().join(" ") + ellipsis
+    on_one_line(head) + ellipsis
 }
 
 /// `1 line`, `2 lines`.

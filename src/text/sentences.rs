@@ -17,7 +17,7 @@ const LONGEST_ENCLOSURE: usize = 600;
 pub fn pauses(text: &str) -> impl Iterator<Item = (Range<usize>, Pause)> {
     let mut enclosed_until = 0;
     text.char_indices().filter_map(move |(at, c)| {
-        if at < enclosed_until || c.is_ascii_alphanumeric() {
+        if at < enclosed_until || c.is_ascii_alphanumeric() || c == ' ' || ('ぁ'..'！').contains(&c) {
             return None;
         }
         let end = at + c.len_utf8();

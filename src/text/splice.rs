@@ -22,12 +22,16 @@ impl Splice {
 
 /// The line end that most lines of `text` have.
 pub fn line_ending(text: &str) -> &'static str {
-    let crlf = memchr::memmem::find_iter(text.as_bytes(), b"\r\n").count();
+    let crlf = memchr::memchr_iter(b'\r', text.as_bytes()).filter(|&at| text[at..].starts_with("\r\n")).count();
     if crlf > 0 && crlf * 2 > super::count_newlines(text) { "\r\n" } else { "\n" }
 }
 
 pub fn with_line_ending(text: &str, ending: &str) -> String {
-    text.replace("\r\n", "\n").replace('\n', ending)
+    if ending == "\n" && !text.contains('\r') {
+        text.to_owned()
+    } else {
+        text.replace("\r\n", "\n").replace('\n', ending)
+    }
 }
 
 /// Applies splices that are sorted by their start. One that overlaps an earlier one is skipped.
@@ -36,7 +40,7 @@ pub fn with_line_ending(text: &str, ending: &str) -> String {
 pub fn apply<'a>(text: &str, splices: impl IntoIterator<Item = &'a Splice>) -> String {
     let ending = line_ending(text);
     let unterminated = !text.is_empty() && !text.ends_with('\n');
-    let mut result = String::new();
+    let mut result = String::with_capacity(text.len());
     let mut copied = 0;
     for splice in splices {
         if splice.range.start < copied {

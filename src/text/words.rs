@@ -10,6 +10,13 @@ pub fn essence(text: &str) -> String {
     super::nfkc(text).chars().filter(is_content).flat_map(char::to_lowercase).collect()
 }
 
+/// Whether `range` of `text` is no part of a longer ASCII word.
+pub fn is_whole(text: &str, range: &Range<usize>) -> bool {
+    let is_word = |c: char| c.is_ascii_alphanumeric();
+    let splits_word = |at: usize| text[..at].ends_with(is_word) && text[at..].starts_with(is_word);
+    !splits_word(range.start) && !splits_word(range.end)
+}
+
 /// Calls `emit` with the hash of each term in `text`, without allocating.
 pub fn terms(text: &str, mut emit: impl FnMut(u64)) {
     // Finding runs from a bit mask spares the processor a wrong guess at each end of each word.

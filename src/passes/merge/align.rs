@@ -127,7 +127,18 @@ impl Unit {
 
 impl<'a> Alignment<'a> {
     pub fn of(ours: &'a Note, theirs: &'a Note) -> Self {
-        let mut alignment = Self { ours: Side::of(ours), theirs: Side::of(theirs), is_complete: true };
+        Self::between(Side::of(ours), Side::of(theirs))
+    }
+
+    /// The same notes from the other side.
+    pub fn reversed(self) -> Self {
+        let Self { mut ours, mut theirs, .. } = self;
+        ours.units.iter_mut().chain(&mut theirs.units).for_each(|unit| unit.partner = None);
+        Self::between(theirs, ours)
+    }
+
+    fn between(ours: Side<'a>, theirs: Side<'a>) -> Self {
+        let mut alignment = Self { ours, theirs, is_complete: true };
         let mut by_key: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
         alignment
             .ours

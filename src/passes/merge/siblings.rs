@@ -1,10 +1,10 @@
 //! What names and links say about two similar notes: whether both are meant to exist, and which name is better.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use crate::calendar::Day;
 use crate::host::layout::Layout;
-use crate::lexicon::WordList;
 use crate::lexicon::merge::MERGE_WORDS;
 use crate::memory::graph::Graph;
 use crate::memory::note::Note;
@@ -35,8 +35,12 @@ pub fn are_kept_apart(graph: &Graph, layout: Layout, a: &Note, b: &Note) -> bool
 
 /// Whether the names are of two things that are set up alike, such as staging and production.
 fn name_counterparts(a: &Note, b: &Note) -> bool {
-    let member =
-        |group: &Vec<WordList>, note: &Note| group.iter().position(|names| names.occurs_in(paths::stem(&note.path)));
+    let member = |group: &Vec<Vec<String>>, note: &Note| {
+        let stem = paths::stem(&note.path).to_ascii_lowercase();
+        let occurs =
+            |name: &String| stem.match_indices(name).any(|(at, _)| words::is_whole(&stem, &(at..at + name.len())));
+        group.iter().position(|names| names.iter().any(occurs))
+    };
     MERGE_WORDS.counterparts.iter().any(|group| member(group, a).zip(member(group, b)).is_some_and(|(a, b)| a != b))
 }
 
@@ -70,7 +74,12 @@ fn counters(layout: Layout, note: &Note) -> String {
 }
 
 /// The note whose name should survive, then the other.
-pub fn best_first<'a>(graph: &Graph, layout: Layout, a: &'a Note, b: &'a Note) -> (&'a Note, &'a Note) {
+pub fn best_first<'a>(
+    graph: &Graph,
+    layout: Layout,
+    a: &'a Arc<Note>,
+    b: &'a Arc<Note>,
+) -> (&'a Arc<Note>, &'a Arc<Note>) {
     let merit = |note: &'a Note, other: &Note| {
         let stem = paths::stem(&note.path);
         let is_marked_copy = MERGE_WORDS.copy_marks.occurs_in(stem) || name_parts(note).any(is_copy_number);
@@ -78,10 +87,6 @@ pub fn best_first<'a>(graph: &Graph, layout: Layout, a: &'a Note, b: &'a Note) -
         let is_generated =
             name_parts(note).any(is_hash) || (!layout.describe().names_carry_last_edit && Day::find(stem).is_some());
         let is_indexed = graph.find(&note.path).is_some_and(|id| graph.is_indexed(id));
-        let mut said = words::term_set(note.body());
-        words::terms(&note.get("description").unwrap_or_default(), |term| _ = said.insert(term));
-        let mut is_apt = true;
-        words::terms(paths::subject(&note.path), |term| is_apt &= said.contains(&term));
         let is_done = paths::folders(&note.path).any(|folder| folder == "done");
         let role = (!note.is_removable(), !is_done, note.is_standing(), note.front.body > 0);
         // Of two names that differ only in their date, the newer is what the survivor would be called anyway.
@@ -90,17 +95,17 @@ pub fn best_first<'a>(graph: &Graph, layout: Layout, a: &'a Note, b: &'a Note) -
         };
         let day =
             Day::find(stem).filter(|_| layout.describe().names_carry_last_edit && undated(note) == undated(other));
-        (
-            role,
-            day,
-            !is_derived,
-            !is_marked_copy,
-            !is_generated,
-            is_indexed,
-            is_apt,
-            note.body().len(),
-            Reverse(note.path.as_str()),
-        )
+        (role, day, !is_derived, !is_marked_copy, !is_generated, is_indexed)
     };
-    if merit(a, b) >= merit(b, a) { (a, b) } else { (b, a) }
+    let fit = |note: &'a Note| (is_named_aptly(note), note.body().len(), Reverse(note.path.as_str()));
+    if merit(a, b).cmp(&merit(b, a)).then_with(|| fit(a).cmp(&fit(b))).is_ge() { (a, b) } else { (b, a) }
+}
+
+/// Whether the note uses every word of its name.
+fn is_named_aptly(note: &Note) -> bool {
+    let mut unsaid: Vec<u64> = words::term_set(paths::subject(&note.path)).into_iter().collect();
+    for part in [&note.get("description").unwrap_or_default(), note.body()] {
+        words::terms(part, |term| unsaid.retain(|&word| word != term));
+    }
+    unsaid.is_empty()
 }
