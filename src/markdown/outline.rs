@@ -47,6 +47,8 @@ pub struct Outline {
     /// List items within other list items.
     pub nested_items: Vec<Range<usize>>,
     code: Code,
+    /// The blocks that head a table.
+    table_heads: Vec<usize>,
 }
 
 impl Outline {
@@ -99,6 +101,7 @@ impl Outline {
             let blocks = self.blocks.len()..self.blocks.len();
             self.sections.push(Section { level, title: text::range_in(text, title), parent, blocks, next: 0 });
         }
+        self.table_heads.extend((kind == Kind::TableHead).then_some(self.blocks.len()));
         let section = self.sections.len() - 1;
         // Pointers are often listed one to a line, with no bullets.
         if kind == Kind::Paragraph && source.lines().all(|line| line.starts_with('[')) {
@@ -138,6 +141,12 @@ impl Outline {
     pub fn span(&self, blocks: Range<usize>) -> Range<usize> {
         let blocks = &self.blocks[blocks];
         blocks.first().zip(blocks.last()).map_or(0..0, |(first, last)| first.range.start..last.range.end)
+    }
+
+    /// The header of the table that `block` is a row of.
+    pub fn table_head(&self, block: usize) -> Option<usize> {
+        let earlier = &self.table_heads[..self.table_heads.partition_point(|&head| head < block)];
+        earlier.last().copied().filter(|_| self.blocks[block].kind == Kind::Row)
     }
 
     pub fn block_at(&self, offset: usize) -> Option<usize> {

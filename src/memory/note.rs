@@ -144,6 +144,11 @@ impl Note {
         Self::new(self.path.clone(), text, self.role, self.stamp, self.storage)
     }
 
+    /// The same, but keeps what was parsed if there is nothing to do.
+    pub fn into_spliced(self, splices: Vec<Splice>) -> Self {
+        if splices.is_empty() { self } else { self.spliced(splices) }
+    }
+
     /// The file's contents, BOM included.
     pub fn contents(&self) -> Cow<'_, str> {
         if self.storage.bom { format!("\u{FEFF}{}", self.text).into() } else { self.text.as_str().into() }

@@ -226,8 +226,11 @@ fn apply(draft: &mut Draft, view: &View, mut shelves: Shelves) {
             &shelf.title,
             &shelf.entries.iter().map(|entry| shelf::Item::of(view, entry)).collect::<Vec<_>>(),
         );
-        let hook =
-            subjects::hook(draft, view.labels, &draft.memory.notes[path.as_str()], &shelf.title, view.hook_room());
+    }
+    let hook = |(path, shelf): (&String, &Shelf)| {
+        subjects::hook(draft, view.labels, &draft.memory.notes[path.as_str()], &shelf.title, view.hook_room())
+    };
+    for ((path, shelf), hook) in shelves.iter().zip(shelves.par_iter().map(hook).collect::<Vec<_>>()) {
         let title = if shelf.title == view.labels.finished {
             shelf.title.clone()
         } else {
@@ -255,7 +258,7 @@ fn apply(draft: &mut Draft, view: &View, mut shelves: Shelves) {
     // Table heads and headings that have lost all their entries went along with them.
     let heads: FxHashSet<&str> = leaving
         .iter()
-        .filter_map(|entry| shelf::table_head(view, entry.block))
+        .filter_map(|entry| outline.table_head(entry.block))
         .map(|head| &index.text[outline.blocks[head].range.clone()])
         .collect();
     let blocks = &note.outline().blocks;
@@ -264,9 +267,9 @@ fn apply(draft: &mut Draft, view: &View, mut shelves: Shelves) {
             && blocks.get(at + 1).is_none_or(|next| next.kind != BlockKind::Row)
     };
     let bare_heads: Vec<_> = (0..blocks.len()).filter(is_bare_head).map(|at| blocks[at].range.clone()).collect();
-    note = note.spliced(remove_lines(&note.text, &bare_heads));
+    let splices = remove_lines(&note.text, &bare_heads);
     let drained: BTreeSet<usize> = leaving.iter().map(|entry| view.section_of(entry)).collect();
-    draft.put(pack::repacked(place::without_empty_headings(&note, |section| {
+    draft.put(pack::repacked(place::without_empty_headings(note.into_spliced(splices), |section| {
         drained.contains(&section) && !view.is_anchored(section)
     })));
 }

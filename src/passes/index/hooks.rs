@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::view::{Outlook, View};
 use super::{place, pointer, shelf};
 use crate::host::budget::Size;
@@ -94,15 +96,17 @@ pub fn shorten(draft: &mut Draft, view: &View) {
     // Only entries of several lines can save lines, and the later steps save those that they cannot.
     let saved_lines: usize = long.iter().map(|entry| view.size_of(&entry.range).lines - 1).sum();
     let start = Size { lines: start.lines.min(view.target.lines.unwrap_or(0) + saved_lines), ..start };
-    let cuts =
-        |limit: usize| long.iter().filter_map(move |entry| Some((*entry, shortened(&view.index, entry, limit)?)));
+    let cuts = |limit: usize| -> Vec<(&Entry, String)> {
+        long.par_iter()
+            .with_min_len(32)
+            .filter_map(|entry| Some((*entry, shortened(&view.index, entry, limit)?)))
+            .collect()
+    };
     let after = |size: Size, (entry, line): &(&Entry, String)| size + Size::of(line) - view.size_of(&entry.range);
     let limits: Vec<usize> = (SHORTEST..LONGEST).collect();
-    let limit = SHORTEST
-        + limits
-            .partition_point(|&limit| view.fits(cuts(limit).fold(start, |size, cut| after(size, &cut))))
-            .saturating_sub(1);
-    let mut cuts: Vec<(&Entry, String)> = cuts(limit).collect();
+    let limit =
+        SHORTEST + limits.partition_point(|&limit| view.fits(cuts(limit).iter().fold(start, after))).saturating_sub(1);
+    let mut cuts = cuts(limit);
     cuts.sort_by_key(|(entry, line)| std::cmp::Reverse(entry.range.len().saturating_sub(line.len())));
     let mut size = start;
     cuts.retain(|cut| {

@@ -85,7 +85,7 @@ pub fn gather(draft: &mut Draft, view: &View) {
         is_taken
     });
     let Some(trimmed) = take_out(draft, view, &mut sections, WHAT, |_| true) else { return };
-    let trimmed = place::without_empty_headings(&trimmed, |section| sections.contains_key(&section));
+    let trimmed = place::without_empty_headings(trimmed, |section| sections.contains_key(&section));
     let lines = lines_of(view, &sections.into_values().flatten().collect::<Vec<_>>());
     draft.put(repacked(trimmed.spliced(vec![place::under(&trimmed, &view.labels.feedback, &lines)])));
 }
@@ -146,7 +146,7 @@ pub fn repacked(note: Note) -> Note {
         }
     }
     splices.extend(remove_lines(&note.text, &removed));
-    if splices.is_empty() { note } else { note.spliced(splices) }
+    note.into_spliced(splices)
 }
 
 /// Packed links lose their titles, and stay as file names.

@@ -65,12 +65,11 @@ pub fn apart(note: &Note, title: &str, lines: &str) -> Splice {
 }
 
 /// `note` without the headings that have nothing under them, among the sections that were `drained`.
-pub fn without_empty_headings(note: &Note, drained: impl Fn(usize) -> bool) -> Note {
+pub fn without_empty_headings(note: Note, drained: impl Fn(usize) -> bool) -> Note {
     let outline = note.outline();
     let empty = (1..outline.sections.len())
         .filter(|&section| drained(section) && !outline.is_top(section) && outline.subtree(section).len() == 1);
-    note.spliced(remove_lines(
-        &note.text,
-        &empty.map(|section| outline.span(outline.subtree(section))).collect::<Vec<_>>(),
-    ))
+    let spans: Vec<_> = empty.map(|section| outline.span(outline.subtree(section))).collect();
+    let splices = remove_lines(&note.text, &spans);
+    note.into_spliced(splices)
 }

@@ -1,5 +1,7 @@
 //! Sub-indexes: the files that hold the entries that left the index, under the headings they had.
 
+use std::cell::LazyCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hooks::ELLIPSIS;
@@ -34,15 +36,6 @@ pub fn path(draft: &Draft, name: &str) -> String {
     pointer::own_path(draft, &format!("{}index-{name}.md", draft.memory.layout.describe().topics), Made::SubIndex)
 }
 
-/// The header of the table that `block` is a row of.
-pub fn table_head(view: &View, block: usize) -> Option<usize> {
-    let blocks = &view.index.outline().blocks;
-    (0..=block)
-        .rev()
-        .find(|&at| blocks[at].kind != Kind::Row)
-        .filter(|&at| at < block && blocks[at].kind == Kind::TableHead)
-}
-
 /// Adds `items`, which are in the index's order, to the sub-index at `path`.
 pub fn deposit(draft: &mut Draft, view: &View, path: &str, title: &str, items: &[Item]) {
     if draft.note(path).is_none() {
@@ -66,7 +59,7 @@ pub fn deposit(draft: &mut Draft, view: &View, path: &str, title: &str, items: &
         }
         let position = *positions.entry(heading).or_insert(groups.len());
         groups.resize(groups.len().max(position + 1), (heading, String::new()));
-        let (lines, head) = (&mut groups[position].1, table_head(view, entry.block));
+        let (lines, head) = (&mut groups[position].1, view.index.outline().table_head(entry.block));
         let is_paragraph = view.index.outline().blocks[entry.block].kind == Kind::Paragraph;
         if (head != previous_head || is_paragraph) && !lines.is_empty() {
             lines.push('\n');
@@ -104,11 +97,11 @@ pub fn keep_details(draft: &mut Draft, view: &View, mut items: Vec<Item>) -> Opt
     let path = path(draft, DETAILS);
     if let Some(details) = draft.note(&path) {
         // An entry that was cut before is there in full.
-        let whole = essence(&details.text);
+        let whole = LazyCell::new(|| essence(&details.text));
         let source = |item: &Item| view.index.text[item.entry.range.clone()].trim_end();
         items.retain(|item| {
             !((source(item).ends_with(ELLIPSIS) || item.entry.shape == Shape::Packed)
-                && whole.contains(&essence(source(item)))
+                && (details.text.contains(source(item)) || whole.contains(&essence(source(item))))
                 && details.text.contains(item.heading))
         });
     }

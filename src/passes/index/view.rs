@@ -1,9 +1,10 @@
 //! The index as one compaction step sees it: its pointers, what they cost and how much must go.
 
-use std::ops::Range;
+use std::ops::{Add, Range};
 use std::sync::{Arc, OnceLock};
 
 use percent_encoding::percent_decode_str;
+use rayon::prelude::*;
 
 use super::{hooks, pack};
 use crate::host::budget::{Limits, Size};
@@ -67,9 +68,11 @@ impl View {
     }
 
     fn project(&self, outlook: Outlook) -> Size {
-        let (now, then) = self.pointers().fold(Default::default(), |(now, then): (Size, Size), entry| {
-            (now + self.cost(entry, Outlook::AsItIs), then + self.cost(entry, outlook))
-        });
+        let pointers: Vec<&Entry> = self.pointers().collect();
+        let total = |outlook| {
+            pointers.par_iter().with_min_len(32).map(|entry| self.cost(entry, outlook)).reduce(Size::default, Size::add)
+        };
+        let (now, then) = (total(Outlook::AsItIs), total(outlook));
         let gathered = (0..self.index.outline().sections.len())
             .filter(|&section| outlook == Outlook::Stripped && self.holds_only_standing(section));
         let now = gathered.fold(now, |now, section| now + self.heading_cost(section));

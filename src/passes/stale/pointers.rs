@@ -1,5 +1,7 @@
 //! Pointers that are repeated, or whose file has moved or gone.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::check;
@@ -95,8 +97,9 @@ fn is_repeated(source: &str, entry: &Entry, rivals: &[&Entry]) -> bool {
     const MOST_RIVALS: usize = 8;
     let terms = |entry: &Entry| words::term_set(&source[entry.range.clone()]);
     let is_apart = |rival: &&&Entry| rival.range.end <= entry.range.start || entry.range.end <= rival.range.start;
+    let ours = LazyCell::new(|| terms(entry));
     rivals.iter().filter(is_apart).take(MOST_RIVALS).any(|rival| {
-        let (ours, theirs) = (terms(entry), terms(rival));
+        let theirs = terms(rival);
         ours.is_subset(&theirs) && (ours.len() < theirs.len() || rival.range.start < entry.range.start)
     })
 }
