@@ -60,7 +60,7 @@ pub fn describe_size(limits: Limits, size: Size, separator: &str) -> String {
     limits.gauges(size).map(describe).collect::<Vec<_>>().join(separator)
 }
 
-pub fn measurements(memory: &Memory) -> Option<String> {
+fn measurements(memory: &Memory) -> Option<String> {
     let size = memory.budget.size(&memory.index()?.text);
     Some(describe_size(memory.budget.hard, size, " and "))
 }

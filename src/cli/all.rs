@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::host::locate::{self, Located};
 use crate::memory::read::Scope;
 use crate::outcome::Pass;
-use crate::report::{Failure, Report, patch, shell, summary};
+use crate::report::{Failure, Report, patch, shell, summary, table};
 use rayon::prelude::*;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -40,7 +40,7 @@ pub fn consolidate(run: &Run) -> Result<(Printed, Exit)> {
         .filter(|_| is_reviewed)
         .map(|report| summary::one(report, detail(&run.mode), &apply(report)) + "\n")
         .collect();
-    text += &summary::table(&reports, &failures);
+    text += &table::render(&reports, &failures);
     text.extend(failures.iter().map(|failure| summary::error(&failure.error)));
     // One patch for all, which applies at the root of the file system.
     let prefix = |root: &Path| root.iter().skip(1).map(|part| part.to_string_lossy() + "/").collect::<String>();

@@ -6,7 +6,6 @@ use super::progress::Progress;
 use super::target::Target;
 use super::{Exit, interactive, output};
 use crate::error::Result;
-use crate::host::locate::{self};
 use crate::memory::read::Scope;
 use crate::outcome::Pass;
 use crate::report::review::Detail;
@@ -40,11 +39,7 @@ fn consolidate(run: &Run) -> Result<(Printed, Exit)> {
     if run.all {
         return super::all::consolidate(run);
     }
-    let mut target = Target::new(
-        locate::directory(run.place.dir.as_deref(), run.settings.layout.is_some())?,
-        Scope::Live,
-        &run.settings,
-    )?;
+    let mut target = Target::at(&run.place, Scope::Live, &run.settings)?;
     if run.interactive {
         target.options = interactive::choose(&target, run.mode.dry_run)?;
         arguments.insert(0, "--interactive".to_owned());

@@ -35,7 +35,7 @@ pub fn undo(place: &Place) -> Result<Exit> {
             "dream keeps a journal for each user and each path of a directory",
         ));
     }
-    if openclaw::installed_workspace(&root)?.is_some() {
+    if openclaw::workspace_of(&root)?.is_some() {
         return Err(Error::new(
             format!("{} belongs to OpenClaw, so dream edits nothing in it", display(&root)),
             "ask the agent to revert the patch with its own file tools",
@@ -56,7 +56,7 @@ pub fn undo(place: &Place) -> Result<Exit> {
 }
 
 fn extent(run: &Run) -> String {
-    format!("{} to {}", count(run.changes.len(), "change"), count(run.files.len(), "file"))
+    summary::extent(&run.changes, &run.files)
 }
 
 pub fn log(place: &Place) -> Result<Exit> {

@@ -3,6 +3,7 @@
 mod all;
 mod args;
 mod check;
+mod config;
 mod consolidate;
 mod execute;
 mod history;
@@ -73,7 +74,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Command::Schedule(command) => schedule::run(&command),
         Command::Init { layout, dir } => init::run(layout, &dir),
         Command::Explain { rule } => info::explain(rule),
-        Command::Config { place, settings } => info::config(&place, &settings),
+        Command::Config { place, settings } => config::run(&place, &settings),
         Command::Completions { shell } => info::completions(shell),
         Command::Man => info::man(),
         Command::Schema => output::raw(&crate::report::json::schema()).map(|()| Exit::Success),

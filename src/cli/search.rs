@@ -7,7 +7,6 @@ use super::target::Target;
 use super::{Exit, output};
 use crate::error::{Error, Result};
 use crate::host::environment::display;
-use crate::host::locate;
 use crate::memory::read::Scope;
 use crate::report::terminal::{CYAN, DIM, YELLOW, paint, safe};
 use crate::report::{json, shell};
@@ -15,11 +14,7 @@ use crate::search::{Hit, Query, search};
 
 pub fn run(args: &Search) -> Result<Exit> {
     let settings = Settings { today: args.today, layout: args.layout, ..Settings::default() };
-    let target = Target::new(
-        locate::directory(args.place.dir.as_deref(), args.layout.is_some())?,
-        Scope::WithArchive,
-        &settings,
-    )?;
+    let target = Target::at(&args.place, Scope::WithArchive, &settings)?;
     let query = Query::parse(&args.query, &target.options);
     if query.terms.is_empty() && query.period.is_none() {
         return Err(Error::new(

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::args::Settings;
+use super::args::{Place, Settings};
 use crate::calendar::Day;
 use crate::config::{self, Config};
 use crate::error::Result;
@@ -10,7 +10,7 @@ use crate::host::budget::Budget;
 use crate::host::detect::Listing;
 use crate::host::environment;
 use crate::host::layout::Layout;
-use crate::host::locate::Located;
+use crate::host::locate::{self, Located};
 use crate::host::openclaw::{self, Workspace};
 use crate::lexicon::Lexicon;
 use crate::memory::Memory;
@@ -32,22 +32,24 @@ pub struct Target {
 }
 
 impl Target {
+    /// The directory that the user named, or else the one that is meant here.
+    pub fn at(place: &Place, scope: Scope, settings: &Settings) -> Result<Self> {
+        Self::new(locate::directory(place.dir.as_deref(), settings.layout.is_some())?, scope, settings)
+    }
+
     pub fn new(located: Located, scope: Scope, settings: &Settings) -> Result<Self> {
         let config = Config::combine(&config::layers(&located.root, settings.as_config())?);
         let root = &located.root;
         // The folder that holds a workspace's logs is as much OpenClaw's, whatever layout it is given.
-        let workspace = openclaw::installed_workspace(root)?;
-        let is_within_workspace = || {
-            Ok(root.ends_with("memory")
-                && root.parent().map(openclaw::installed_workspace).transpose()?.flatten().is_some())
-        };
+        let workspace = openclaw::workspace_of(root)?;
+        let belongs_to_openclaw = workspace.is_some();
+        let workspace = workspace.filter(|workspace| workspace.path == *root);
         let layout = match config.layout {
             Some(layout) => layout,
             None if workspace.is_some() => Layout::Openclaw,
             None if scope == Scope::Index => Layout::Claude,
             None => Listing::of(root)?.layout()?,
         };
-        let belongs_to_openclaw = workspace.is_some() || is_within_workspace()?;
         let mut budget = layout.describe().budget;
         if layout == Layout::Openclaw {
             budget.hard.chars = Some(workspace.unwrap_or_else(|| Workspace::unconfigured(root)).index_limit());

@@ -152,15 +152,18 @@ pub fn modified(note: &Note) -> Option<Day> {
     calendar::parse_instant(&value).map(Day::of).or_else(|| Day::find(&value))
 }
 
-/// The date that a line opens with, as in a journal.
-pub fn opening_date(line: &str) -> Option<Day> {
+/// The date that a line opens with, and the rest of the line.
+pub fn split_opening_date(line: &str) -> Option<(Day, &str)> {
     let start = strip_marker(line).trim_start_matches(['*', '[', '(', '（', '【']);
     let (range, day) = Day::find_all(&start[..start.floor_char_boundary(24)]).next()?;
-    let rest = start[range.end..].trim_start_matches(['*', ' ']);
-    (range.start == 0
-        && rest.starts_with([':', '：', '—', '–', '-', ']', ')', '）', '】'])
-        && Day::find_all(rest).next().is_none_or(|(next, _)| next.start > 4))
-    .then_some(day)
+    (range.start == 0).then(|| (day, start[range.end..].trim_start_matches(['*', ' '])))
+}
+
+/// The date that a line is headed with, as in a journal.
+pub fn opening_date(line: &str) -> Option<Day> {
+    let (day, rest) = split_opening_date(line)?;
+    let is_range = Day::find_all(rest).next().is_some_and(|(next, _)| next.start <= 4);
+    (rest.starts_with([':', '：', '—', '–', '-', ']', ')', '）', '】']) && !is_range).then_some(day)
 }
 
 /// A heading with two dates gives a period, not a day.

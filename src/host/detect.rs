@@ -5,10 +5,11 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::layout::{INDEX, Layout, opens_with_date};
+use super::layout::{INDEX, Layout, PROFILE, opens_with_date};
 use super::{claude, environment, openclaw};
 use crate::error::{Error, IoContext, Result};
 use crate::markdown::frontmatter::Frontmatter;
+use crate::memory::kind::Kind;
 
 const PROJECT_FILES: [&str; 12] = [
     "Cargo.toml",
@@ -80,7 +81,7 @@ impl<'a> Listing<'a> {
         if let Some(layout) = self.placed_layout() {
             return Some(layout);
         }
-        let vault_marks = [self.has_in_any_case("Profile.md"), self.has("Topics"), self.has("DailyNote")];
+        let vault_marks = [self.has_in_any_case(PROFILE), self.has("Topics"), self.has("DailyNote")];
         let workspace_files = openclaw::BOOTSTRAP_FILES.iter().filter(|name| self.has(name)).count();
         if !self.has_index() && vault_marks.iter().filter(|&&mark| mark).count() >= 2 {
             Some(Layout::Vault)
@@ -160,9 +161,7 @@ fn has_memory_type(file: &Path) -> bool {
         return false;
     }
     let text = encoding_rs::UTF_8.decode(&head).0;
-    Frontmatter::parse(&text)
-        .get(&text, "type")
-        .is_some_and(|kind| ["user", "feedback", "project", "reference"].contains(&&*kind))
+    Frontmatter::parse(&text).get(&text, "type").is_some_and(|kind| Kind::named(&kind).is_some())
 }
 
 /// The memory directories that a repository or project holds.

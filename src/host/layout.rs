@@ -10,6 +10,7 @@ use crate::calendar::Day;
 use crate::memory::paths;
 
 pub const INDEX: &str = "MEMORY.md";
+pub const PROFILE: &str = "Profile.md";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -111,7 +112,7 @@ impl Layout {
                 ..subagent
             },
             Self::Vault => Description {
-                index: "Profile.md",
+                index: PROFILE,
                 style: IndexStyle::Profile,
                 budget: Budget {
                     soft_percent: 100,
@@ -143,6 +144,11 @@ impl Layout {
             _ => Role::Topic,
         }
     }
+}
+
+/// Whether `path` is the index of some layout.
+pub fn is_index_name(path: &str) -> bool {
+    [INDEX, PROFILE].iter().any(|name| path.eq_ignore_ascii_case(name))
 }
 
 pub fn opens_with_date(name: &str) -> bool {

@@ -6,5 +6,6 @@ pub mod detect;
 pub mod environment;
 pub mod layout;
 pub mod locate;
+pub mod managed;
 pub mod openclaw;
 pub mod transcripts;

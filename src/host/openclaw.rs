@@ -1,15 +1,13 @@
-//! Where OpenClaw keeps workspaces, their limits, and the text in them that is OpenClaw's own.
+//! Where OpenClaw keeps workspaces, and their limits.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::environment::{self, subfolders, variable};
 use crate::error::{Error, IoContext, Result, if_present};
-use crate::markdown::outline::Outline;
 use crate::text;
 
 /// The variables that decide where workspaces are.
@@ -99,11 +97,18 @@ fn installation(home: &Path, state: &Path, config_path: &Path, default: Option<P
     Ok(places.into_iter().filter_map(workspace).collect())
 }
 
-/// The workspace at `directory`, if an installation uses it.
-pub fn installed_workspace(directory: &Path) -> Result<Option<Workspace>> {
-    if let Some(known) = workspaces()?.into_iter().find(|workspace| workspace.path == directory) {
-        return Ok(Some(known));
-    }
+/// The installed workspace that `directory` is, or holds the logs of.
+pub fn workspace_of(directory: &Path) -> Result<Option<Workspace>> {
+    let known = workspaces()?;
+    let find = |path: &Path| match known.iter().find(|workspace| workspace.path == path) {
+        Some(workspace) => Ok(Some(workspace.clone())),
+        None => unnamed_workspace(path),
+    };
+    let parent = directory.parent().filter(|_| directory.ends_with("memory"));
+    [directory].into_iter().chain(parent).find_map(|path| find(path).transpose()).transpose()
+}
+
+fn unnamed_workspace(directory: &Path) -> Result<Option<Workspace>> {
     // An installation that this environment does not name still shows by the files beside the workspace.
     let Some(state) = directory
         .parent()
@@ -131,33 +136,4 @@ impl Workspace {
         };
         self.file_limit.min(self.total_limit.saturating_sub(BOOTSTRAP_FILES.iter().map(share).sum()))
     }
-}
-
-/// A quick test for whether `managed_ranges` can find anything.
-pub fn may_be_managed(text: &str) -> bool {
-    text.contains("<!--") || text.contains("## Promoted From") || text.contains("## Consolidated Memory")
-}
-
-/// The blocks, sections and entries that OpenClaw finds again by their exact bytes.
-pub fn managed_ranges(text: &str, outline: &Outline) -> Vec<Range<usize>> {
-    const SECTIONS: [&str; 5] =
-        ["Promoted From Short-Term Memory", "Consolidated Memory (", "Light Sleep", "REM Sleep", "Deep Sleep"];
-    const ENTRY_COMMENTS: [&str; 4] = ["<!-- trigger:", "<!-- importance:", "<!-- project:", "<!-- openclaw-memory-"];
-    let is_managed = |&section: &usize| SECTIONS.iter().any(|title| outline.title(text, section).starts_with(title));
-    let mut ranges: Vec<_> =
-        (1..outline.sections.len()).filter(is_managed).map(|section| outline.span(outline.subtree(section))).collect();
-    let mut opened = None;
-    for (start, line) in text::lines(text) {
-        let end = start + line.len();
-        if line.contains("<!-- openclaw:") && line.contains(":start") {
-            opened.get_or_insert(start);
-        } else if line.contains("<!-- openclaw:") && line.contains(":end") {
-            ranges.push(opened.take().unwrap_or(start)..end);
-        } else if ENTRY_COMMENTS.iter().any(|comment| line.contains(comment)) {
-            // A comment on a line of its own belongs to the entry below it.
-            ranges.push(start..if line.starts_with("<!--") { text::line_end(text, end) } else { end });
-        }
-    }
-    ranges.extend(opened.map(|start| start..text.len()));
-    ranges
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{Language, WordList};
-use crate::memory::note::Kind;
+use crate::memory::kind::Kind;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

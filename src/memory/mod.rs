@@ -2,6 +2,8 @@
 
 pub mod entries;
 pub mod graph;
+pub mod kind;
+mod list;
 pub mod note;
 pub mod paths;
 pub mod read;

@@ -8,9 +8,10 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::entries::{self, Entry};
+use super::kind::{Kind, Made};
 use super::paths;
 use crate::host::layout::Role;
-use crate::host::openclaw;
+use crate::host::managed;
 use crate::markdown::frontmatter::Frontmatter;
 use crate::markdown::links::{self, Link};
 use crate::markdown::outline::{self, Outline};
@@ -31,34 +32,6 @@ pub struct Stamp {
 impl Stamp {
     pub fn is_owner_only(self) -> bool {
         self.mode & 0o044 == 0
-    }
-}
-
-/// What a note is about, from its `type` or else its file name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
-    User,
-    Feedback,
-    Project,
-    Reference,
-    Other,
-}
-
-/// What dream made a file for, from its `dream` key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Made {
-    SubIndex,
-    Topic,
-    Digest,
-}
-
-impl Made {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::SubIndex => "sub-index",
-            Self::Topic => "topic",
-            Self::Digest => "digest",
-        }
     }
 }
 
@@ -106,15 +79,8 @@ impl Note {
     pub fn new(path: String, text: String, role: Role, stamp: Stamp, storage: Storage) -> Self {
         let front = Frontmatter::parse(&text);
         let get = |key| front.get(&text, key);
-        let kind = match get("type").as_deref().or_else(|| paths::stem(&path).split(['_', '-']).next()) {
-            Some("user") => Kind::User,
-            Some("feedback") => Kind::Feedback,
-            Some("project") => Kind::Project,
-            Some("reference") => Kind::Reference,
-            _ => Kind::Other,
-        };
-        let made = get("dream")
-            .and_then(|name| [Made::SubIndex, Made::Topic, Made::Digest].into_iter().find(|made| made.name() == name));
+        let kind = get("type").as_deref().or_else(|| paths::stem(&path).split(['_', '-']).next()).and_then(Kind::named);
+        let (kind, made) = (kind.unwrap_or(Kind::Other), get("dream").as_deref().and_then(Made::named));
         let pinned = get("pinned")
             .is_some_and(|value| value.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("true")));
         Self {
@@ -277,8 +243,8 @@ impl Note {
 
     /// Whether any of `range` is the host's own, down to its links.
     pub fn is_managed(&self, range: &Range<usize>) -> bool {
-        let managed = || text::coalesce(openclaw::managed_ranges(&self.text, self.outline()));
-        *self.may_be_managed.get_or_init(|| openclaw::may_be_managed(&self.text))
+        let managed = || text::coalesce(managed::ranges(&self.text, self.outline()));
+        *self.may_be_managed.get_or_init(|| managed::may_occur_in(&self.text))
             && text::overlaps(self.parsed().managed.get_or_init(managed), range)
     }
 

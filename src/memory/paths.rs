@@ -1,5 +1,7 @@
 //! Paths within a memory directory: relative, with `/` on every system.
 
+use super::kind::Kind;
+
 pub const ARCHIVE: &str = ".dream/archive/";
 
 pub fn file_name(path: &str) -> &str {
@@ -49,8 +51,8 @@ pub fn is_inside(path: &str) -> bool {
 /// The stem without the `feedback_` or like that most names open with.
 pub fn subject(path: &str) -> &str {
     let stem = stem(path);
-    let without = |kind: &&str| stem.strip_prefix(kind)?.strip_prefix(['_', '-']);
-    ["user", "feedback", "project", "reference"].iter().find_map(without).unwrap_or(stem)
+    let without = |kind: Kind| stem.strip_prefix(kind.name())?.strip_prefix(['_', '-']);
+    Kind::TYPED.into_iter().find_map(without).unwrap_or(stem)
 }
 
 /// A file name for `title`, in its own script.

@@ -110,6 +110,11 @@ rules! {
 }
 
 impl Rule {
+    /// Whether its changes move text, word for word, to their second file.
+    pub fn moves_text(self) -> bool {
+        matches!(self, Self::MoveSection | Self::Demote | Self::Finished | Self::History)
+    }
+
     /// This rule's section of the rules page, without its heading.
     pub fn explanation(self) -> &'static str {
         const PAGE: &str = include_str!("../../docs/rules.md");

@@ -4,14 +4,12 @@ pub mod dates;
 mod digest;
 pub mod index;
 pub mod merge;
+pub mod request;
 pub mod stale;
 
-use std::collections::BTreeSet;
-
-use crate::error::Result;
 use crate::memory::Memory;
 use crate::memory::graph::Graph;
-use crate::outcome::{Pass, Request};
+use crate::outcome::Pass;
 use crate::plan::Options;
 use crate::plan::draft::Draft;
 
@@ -75,23 +73,4 @@ impl Readers {
             work();
         });
     }
-}
-
-pub fn fulfil(draft: &mut Draft, request: &Request) -> Result<()> {
-    // Dates go first here too, since moving a line destroys the evidence for its date.
-    if let Request::Merge(a, b) = request {
-        draft.pass = Pass::Dates;
-        dates::rewrite_in(draft, &[a.as_str(), b.as_str()]);
-    }
-    draft.pass = if matches!(request, Request::Merge(..)) { Pass::Merge } else { Pass::Stale };
-    let graph = draft.graph();
-    let were_orphans: BTreeSet<&str> =
-        draft.memory.orphans(&graph).into_iter().map(|id| graph.notes[id].path.as_str()).collect();
-    match request {
-        Request::Merge(a, b) => merge::on_request(draft, a, b)?,
-        Request::Archive(path) => stale::request::archive(draft, path)?,
-        Request::Restore(path) => stale::request::restore(draft, path)?,
-    }
-    index::orphans::adopt(draft, |note| !were_orphans.contains(note.path.as_str()));
-    Ok(())
 }

@@ -2,65 +2,26 @@
 
 pub mod draft;
 pub mod memo;
+mod options;
 pub mod relink;
 pub mod retire;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::calendar::{Day, Weekday};
 use crate::error::{Error, Result};
 use crate::evidence::Evidence;
-use crate::evidence::previous_run::PreviousRun;
-use crate::lexicon::{Lexicon, UserWords};
 use crate::memory::Memory;
 use crate::memory::note::{Note, Stamp};
-use crate::outcome::{Change, Finding, Levels, Pass, Request};
+use crate::outcome::{Change, Finding, Pass};
 use crate::{check, passes};
 use draft::Draft;
+pub use options::Options;
 
 const MOST_ROUNDS: usize = 20;
-
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub today: Day,
-    pub written_on: Option<Day>,
-    pub passes: Vec<Pass>,
-    pub stale_after: Option<u32>,
-    /// Whether `stale_after` may take any share of the notes.
-    pub confirmed: bool,
-    pub week_start: Weekday,
-    pub levels: Levels,
-    /// The ids of changes and findings to leave out.
-    pub declined: BTreeSet<String>,
-    /// If given, the ids of the only changes to make.
-    pub accepted: Option<BTreeSet<String>>,
-    pub requests: Vec<Request>,
-    pub lexicon: Arc<Lexicon>,
-    pub previous_run: Option<PreviousRun>,
-}
-
-impl Options {
-    pub fn new(today: Day) -> Self {
-        Self {
-            today,
-            written_on: None,
-            passes: Pass::ALL.to_vec(),
-            stale_after: None,
-            confirmed: false,
-            week_start: Weekday::default(),
-            levels: Levels::default(),
-            declined: BTreeSet::new(),
-            accepted: None,
-            requests: Vec::new(),
-            lexicon: Lexicon::new(UserWords::default()),
-            previous_run: None,
-        }
-    }
-}
 
 #[derive(Debug)]
 pub struct Plan {
@@ -106,7 +67,7 @@ pub fn plan(memory: &Memory, options: &Options) -> Result<Plan> {
     let evidence = Evidence::new(memory, options.today, options.written_on, options.previous_run.as_ref());
     let mut draft = Draft::new(memory, options, &evidence);
     for request in &options.requests {
-        passes::fulfil(&mut draft, request)?;
+        passes::request::fulfil(&mut draft, request)?;
     }
     let mut findings = memory.problems.clone();
     findings.extend(settle(&mut draft)?);

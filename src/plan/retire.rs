@@ -31,9 +31,11 @@ struct Destination<'a> {
     archived_as: String,
 }
 
-/// For each note, whether it is linked from text that dream must not edit.
-pub fn held_notes(graph: &Graph) -> Vec<bool> {
-    let mut held = vec![false; graph.notes.len()];
+/// The paths of the notes that are linked from text that dream must not edit.
+pub type Held<'a> = FxHashSet<&'a str>;
+
+pub fn held_notes(graph: &Graph) -> Held<'_> {
+    let mut held = Vec::new();
     let has_fixed_text = |(_, note): &(NoteId, &Arc<Note>)| !note.is_writable() || note.has_managed_text();
     for (id, note) in graph.notes.par_iter().enumerate().with_min_len(64).filter(has_fixed_text).collect::<Vec<_>>() {
         let fixed = note
@@ -41,19 +43,20 @@ pub fn held_notes(graph: &Graph) -> Vec<bool> {
             .iter()
             .zip(graph.targets(id))
             .filter(|(link, _)| !note.is_writable() || note.is_managed(&link.range));
-        fixed.filter_map(|(_, target)| *target).for_each(|target| held[target] = true);
+        held.extend(fixed.filter_map(|(_, target)| *target));
     }
     for id in graph.listings() {
         let note = &graph.notes[id];
         let kept = note.entries().iter().filter(|entry| entry.is_pointer && note.is_kept(&entry.range));
-        kept.filter_map(|entry| graph.targets(id)[entry.links.start]).for_each(|target| held[target] = true);
+        held.extend(kept.filter_map(|entry| graph.targets(id)[entry.links.start]));
     }
-    held
+    held.into_iter().map(|id| graph.notes[id].path.as_str()).collect()
 }
 
 impl Draft<'_> {
     /// Whether `note` can go to the archive. Reports it if not.
-    pub fn may_retire(&mut self, note: &Note, is_held: bool) -> bool {
+    pub fn may_retire(&mut self, note: &Note, held: &Held) -> bool {
+        let is_held = held.contains(note.path.as_str());
         if is_held {
             self.findings.push(Finding::new(
                 Rule::Blocked,

@@ -2,7 +2,8 @@
 
 use askama::Template;
 
-use super::terminal::{Span, safe, safe_lines, word_diff};
+use super::terminal::{safe, safe_lines};
+use super::words::{Span, word_diff};
 use super::{Report, Snapshot, Status};
 use crate::host::environment::display;
 use crate::lexicon::Language;
@@ -141,7 +142,7 @@ fn group(report: &Report, pass: Pass, rule: Rule) -> Group<'_> {
     const MOST_SHOWN_OPEN: usize = 15;
     let pairs = |change: &Change| {
         let moved_to = match rule {
-            Rule::MoveSection | Rule::Demote | Rule::Finished | Rule::History => change.files.get(1).cloned(),
+            _ if rule.moves_text() => change.files.get(1).cloned(),
             Rule::Archive | Rule::DropEntry | Rule::DropPointer => Some("the archive".to_owned()),
             _ => None,
         };

@@ -9,7 +9,9 @@ pub mod review;
 pub mod sarif;
 pub mod shell;
 pub mod summary;
+pub mod table;
 pub mod terminal;
+mod words;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

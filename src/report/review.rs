@@ -6,7 +6,8 @@ use std::fmt::Write;
 use anstyle::Style;
 use unicode_width::UnicodeWidthChar;
 
-use super::terminal::{BOLD, CYAN, DIM, GREEN, RED, Span, paint, safe, word_diff};
+use super::terminal::{BOLD, CYAN, DIM, GREEN, RED, paint, safe};
+use super::words::{Span, word_diff};
 use crate::outcome::{Change, Excerpt, Pass, Rule};
 use crate::text::{count, thousands};
 
@@ -63,10 +64,8 @@ pub fn change(change: &Change, detail: Detail) -> String {
         paint(CYAN, format!("{}{line}", change.files[0])),
         safe(&change.message)
     );
-    let is_move = matches!(
-        change.rule,
-        Rule::MoveSection | Rule::Demote | Rule::Finished | Rule::History | Rule::Archive | Rule::Pack
-    );
+    // The message says all of these, and their text would fill the screen.
+    let is_move = change.rule.moves_text() || matches!(change.rule, Rule::Archive | Rule::Pack);
     let (excerpts, lines) = if detail.everything { (usize::MAX, usize::MAX) } else { (3, 3) };
     for excerpt in change.excerpts.iter().take(if detail.excerpts { excerpts } else { 0 }) {
         match is_move {

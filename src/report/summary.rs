@@ -2,14 +2,13 @@
 
 use std::fmt::Write;
 
-use unicode_width::UnicodeWidthStr;
-
 use super::review::{self, Detail};
 use super::terminal::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, level_style, paint, safe, safe_lines};
-use super::{Failure, Report, Snapshot, Status, shell};
+use super::{Report, Snapshot, Status, shell};
 use crate::error::Error;
 use crate::host::environment::display;
-use crate::outcome::{Finding, Rule};
+use crate::outcome::{Change, Finding, Rule};
+use crate::plan::FileChange;
 use crate::text::{clip, count, thousands};
 
 /// How many findings of one rule are listed, unless all are asked for.
@@ -112,9 +111,14 @@ fn budget(report: &Report) -> String {
     }
 }
 
-pub fn next_step(report: &Report, apply_command: &str) -> String {
+/// `3 changes to 2 files`.
+pub fn extent(changes: &[Change], files: &[FileChange]) -> String {
+    format!("{} to {}", count(changes.len(), "change"), count(files.len(), "file"))
+}
+
+fn next_step(report: &Report, apply_command: &str) -> String {
     let paths = shell::Paths::new(&report.root);
-    let extent = format!("{} to {}", count(report.changes.len(), "change"), count(report.files.len(), "file"));
+    let extent = extent(&report.changes, &report.files);
     let line = match &report.status {
         Status::Postponed => "It was written to in the last ten minutes, so it waits for another night.".to_owned(),
         _ if report.files.is_empty() => "Nothing to change.".to_owned(),
@@ -140,64 +144,4 @@ pub fn next_step(report: &Report, apply_command: &str) -> String {
         }
     };
     format!("{}{line}\n", if report.after.is_some() { "\n" } else { "" })
-}
-
-/// One row for each directory.
-pub fn table(reports: &[Report], failures: &[Failure]) -> String {
-    let size = |report: &Report| {
-        let used = |snapshot: &Option<Snapshot>| {
-            let gauges = snapshot.iter().flat_map(|snapshot| report.budget.hard.gauges(snapshot.size));
-            gauges
-                .map(|gauge| (gauge.used * 100).div_ceil(gauge.limit.max(1)))
-                .max()
-                .map_or("-".to_owned(), |percent| format!("{percent}%"))
-        };
-        if report.files.is_empty() {
-            used(&report.before)
-        } else {
-            format!("{} → {}", used(&report.before), used(&report.after))
-        }
-    };
-    let result = |report: &Report| match &report.status {
-        Status::Postponed => "in use, postponed".to_owned(),
-        _ if report.is_over_limit() => "over its limit".to_owned(),
-        _ if report.files.is_empty() => "nothing to change".to_owned(),
-        Status::Applied(run) => format!("run {}", run.unwrap_or_default()),
-        Status::HandedOver(patch) => format!("for the agent to apply: {}", display(patch)),
-        Status::Checked | Status::Previewed => "previewed".to_owned(),
-    };
-    let mut rows = vec![["Directory", "Changes", "Findings", "Budget", "Result"].map(str::to_owned)];
-    rows.extend(reports.iter().map(|report| {
-        [
-            display(&report.root),
-            thousands(report.changes.len()),
-            thousands(report.findings.len()),
-            size(report),
-            result(report),
-        ]
-    }));
-    rows.extend(
-        failures.iter().map(|failure| {
-            [display(&failure.root), "-".to_owned(), "-".to_owned(), "-".to_owned(), "failed".to_owned()]
-        }),
-    );
-    let widths: Vec<usize> =
-        (0..5).map(|column| rows.iter().map(|row| safe(&row[column]).width()).max().unwrap_or(0)).collect();
-    let mut out: String = reports
-        .iter()
-        .map(|report| {
-            notices(
-                &report.notices.iter().map(|notice| format!("{}: {notice}", display(&report.root))).collect::<Vec<_>>(),
-            )
-        })
-        .collect();
-    for (at, row) in rows.iter().enumerate() {
-        let cells: String = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("{}{}", safe(cell), " ".repeat(width + 2 - safe(cell).width())))
-            .collect();
-        _ = writeln!(out, "{}", paint(if at == 0 { BOLD } else { anstyle::Style::new() }, cells.trim_end()));
-    }
-    out
 }

@@ -20,6 +20,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::{Error, IoContext, Result};
+use crate::host::layout;
 use crate::outcome::Change;
 use crate::plan::FileChange;
 use disk::Disk;
@@ -96,8 +97,7 @@ impl<'a> Store<'a> {
 
     fn commit(&mut self, mut files: Vec<FileChange>, changes: Vec<Change>, undoes: Option<u64>) -> Result<Applied> {
         // Text arrives in its new place before it leaves the old one, and the index is edited last.
-        let is_index =
-            |file: &FileChange| ["MEMORY.md", "Profile.md"].iter().any(|name| file.path.eq_ignore_ascii_case(name));
+        let is_index = |file: &FileChange| layout::is_index_name(&file.path);
         files.sort_by_key(|file| (file.after.is_none(), file.before.is_some(), is_index(file)));
         for (file, swap) in files.iter().zip(self.swaps(&files)?) {
             let current = swap::text_of(&swap.live).cannot("read", &swap.live)?;

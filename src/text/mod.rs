@@ -1,7 +1,9 @@
 //! Plain text: lines, lengths, words and sentences. Nothing here knows Markdown.
 
 pub mod finder;
+mod script;
 pub mod sentences;
+mod show;
 pub mod splice;
 pub mod words;
 
@@ -10,6 +12,9 @@ use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+pub use script::{has_kana, has_unspaced, is_hiragana, is_kanji, is_katakana, is_unspaced};
+pub use show::{clip, count, on_one_line, thousands};
 
 /// Length in UTF-16 code units, which is what the hosts count.
 pub fn units(text: &str) -> usize {
@@ -106,59 +111,4 @@ pub fn coalesce(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
         touches
     });
     ranges
-}
-
-/// `text` with one space for each run of white space, and none at its ends.
-pub fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// `text` on one line, cut to about `limit` characters, at a space where there is one.
-pub fn clip(text: &str, limit: usize) -> String {
-    let text = text.trim();
-    let (head, ellipsis) = match text.char_indices().nth(limit) {
-        None => (text, ""),
-        Some((end, _)) => (&text[..text[..end].rfind(' ').filter(|&space| space > end / 2).unwrap_or(end)], "…"),
-    };
-    on_one_line(head) + ellipsis
-}
-
-/// `1 line`, `2 lines`.
-pub fn count(number: usize, noun: &str) -> String {
-    let number_text = thousands(number);
-    match noun.strip_suffix("ry") {
-        _ if number == 1 => format!("1 {noun}"),
-        Some(stem) => format!("{number_text} {stem}ries"),
-        None => format!("{number_text} {noun}s"),
-    }
-}
-
-pub fn thousands(number: usize) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
-}
-
-pub fn is_hiragana(c: char) -> bool {
-    matches!(c, 'ぁ'..='ゖ')
-}
-
-pub fn is_katakana(c: char) -> bool {
-    matches!(c, 'ァ'..='ヺ' | 'ー')
-}
-
-pub fn is_kanji(c: char) -> bool {
-    matches!(c, '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{2FFFF}' | '々')
-}
-
-pub fn has_kana(text: &str) -> bool {
-    // Kana lie in U+3040 to U+30FF, whose UTF-8 always opens with this byte.
-    memchr::memchr_iter(0xE3, text.as_bytes()).any(|at| text[at..].starts_with(|c| is_hiragana(c) || is_katakana(c)))
-}
-
-pub fn has_unspaced(text: &str) -> bool {
-    !text.is_ascii() && text.contains(is_unspaced)
-}
-
-/// Whether `c` belongs to a script that puts no spaces between words.
-pub fn is_unspaced(c: char) -> bool {
-    is_hiragana(c) || is_katakana(c) || is_kanji(c) || matches!(c, '\u{0E00}'..='\u{0EFF}')
 }

@@ -10,7 +10,8 @@ use crate::lexicon::dates::{Cue, DateWords, Genre, Phrase, Sight, Unit, Verdict}
 use crate::lexicon::{Language, Lexicon};
 use crate::markdown::links::{self, Form};
 use crate::markdown::prose::{self, Passage};
-use crate::memory::note::{Kind, Note};
+use crate::memory::kind::Kind;
+use crate::memory::note::Note;
 use crate::memory::paths;
 use crate::text::{self, range_in, sentences};
 

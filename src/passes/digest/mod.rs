@@ -16,7 +16,8 @@ use crate::host::layout::{IndexStyle, Role};
 use crate::lexicon::Language;
 use crate::lexicon::index::{self, Labels};
 use crate::markdown::{links, strip_marker};
-use crate::memory::note::{Made, Note};
+use crate::memory::kind::Made;
+use crate::memory::note::Note;
 use crate::memory::paths;
 use crate::outcome::{Change, Excerpt, Rule};
 use crate::plan::draft::Draft;
@@ -58,10 +59,14 @@ pub fn run(draft: &mut Draft) {
     }
 }
 
+fn head(title: &str) -> String {
+    format!("---\ndream: {}\n---\n\n# {title}\n", Made::Digest.name())
+}
+
 /// Adds the days after the last one that the digest at `path` cites.
 fn extend(draft: &mut Draft, path: &str, title: &str, logs: &[(Day, Arc<Note>)]) {
     let existing = draft.note(path);
-    let head = format!("---\ndream: {}\n---\n\n# {title}\n", Made::Digest.name());
+    let head = head(title);
     let link = |log: &Note| {
         links::to_markdown(&crate::markdown::plain(paths::stem(&log.path)), &paths::relative(path, &log.path))
     };
@@ -141,10 +146,7 @@ fn list(draft: &mut Draft, folder: &str, labels: &Labels) {
     if !missing.is_empty() {
         draft.append(
             &path,
-            &listed.map_or(
-                format!("---\ndream: {}\n---\n\n# {}\n\n{missing}", Made::Digest.name(), labels.digests),
-                |_| missing.clone(),
-            ),
+            &listed.map_or(format!("{}\n{missing}", head(&labels.digests)), |_| missing.clone()),
             newest,
         );
     }

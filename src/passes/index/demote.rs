@@ -6,35 +6,26 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pointer::{self, Upkeep};
+use super::rank::{Tier, is_passing, ranked};
 use super::view::{Outlook, View};
 use super::{pack, place, shelf, subjects};
 use crate::host::budget::Size;
 use crate::host::layout::IndexStyle;
 use crate::lexicon::index::shows;
+use crate::lexicon::stale::Says;
 use crate::markdown::outline::Kind as BlockKind;
 use crate::memory::entries::{self, Entry};
-use crate::memory::note::{Kind, Made};
+use crate::memory::kind::Kind;
 use crate::memory::paths;
 use crate::outcome::{Change, Rule};
-use crate::passes::stale::declaration::Declaration;
+use crate::passes::stale::declaration::mentions;
 use crate::plan::draft::Draft;
 use crate::text::splice::remove_lines;
 
-/// This many of the best other pointers stay even while standing rules are packed.
-const CURRENT_POINTERS: usize = 12;
 /// A section with this many pointers gets a sub-index of its own…
 const BIG_SECTION: usize = 8;
 /// …as long as there are fewer sub-indexes than this.
 const MOST_SHELVES: usize = 12;
-const HALF_LIFE_DAYS: f64 = 30.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tier {
-    Ordinary,
-    Current,
-    /// Pinned, `user` and `feedback` notes.
-    Standing,
-}
 
 /// A sub-index, and the entries on their way to it.
 struct Shelf<'a> {
@@ -45,64 +36,6 @@ struct Shelf<'a> {
 }
 
 type Shelves<'a> = BTreeMap<String, Shelf<'a>>;
-
-/// The pointers of a tier, least valuable first.
-pub fn ranked<'a>(draft: &Draft, view: &'a View, tier: Tier) -> Vec<&'a Entry> {
-    let is_standing = |entry: &Entry| view.note_of(entry).is_some_and(|note| note.is_standing());
-    let of_tier: Vec<&Entry> = view.pointers().filter(|entry| is_standing(entry) == (tier == Tier::Standing)).collect();
-    let by_heading = |section: usize| {
-        let shows = |sign, worth: f64| if shows(view.title(section), sign) { worth } else { 0.0 };
-        shows(|signs| &signs.standing_headings, 0.6)
-            + shows(|signs| &signs.current_headings, 0.3)
-            + shows(|signs| &signs.spent_headings, -1.0)
-    };
-    let by_heading: Vec<f64> = (0..view.index.outline().sections.len()).map(by_heading).collect();
-    let adopted: FxHashSet<&str> = draft
-        .changes()
-        .iter()
-        .filter(|change| change.rule == Rule::AddPointer)
-        .map(|change| change.files[1].as_str())
-        .collect();
-    let inbound = view.graph.inbound_counts();
-    let valued = of_tier
-        .into_par_iter()
-        .with_min_len(64)
-        .map(|entry| (by_heading[view.section_of(entry)] + value(draft, view, entry, &inbound, &adopted), entry));
-    let mut valued: Vec<(f64, &Entry)> = valued.collect();
-    valued.reverse();
-    valued.sort_by(|a, b| a.0.total_cmp(&b.0));
-    if tier == Tier::Ordinary {
-        valued.truncate(valued.len().saturating_sub(CURRENT_POINTERS));
-    }
-    valued.into_iter().map(|(_, entry)| entry).collect()
-}
-
-/// `adopted` are the notes that the owner never indexed, which are worth less than those that they did.
-fn value(draft: &Draft, view: &View, entry: &Entry, inbound: &[usize], adopted: &FxHashSet<&str>) -> f64 {
-    let source = &view.index.text[entry.range.clone()];
-    let worth = |holds: bool, worth: f64| if holds { worth } else { 0.0 };
-    let by_text = worth(shows(&source[..source.floor_char_boundary(200)], |signs| &signs.priority_marks), 0.6);
-    let is_dead = view.index.links()[entry.links.start].is_to_local_note(&view.index.text);
-    let Some(id) = view.id_of(entry) else { return by_text - worth(is_dead, 1.0) };
-    let note = &view.graph.notes[id];
-    let age = draft.options.today.days_since(draft.evidence.last_touched(note)).max(0);
-    let is_finished =
-        note.kind == Kind::Project && Declaration::of(&draft.options.lexicon, draft.options.today, note).is_finished;
-    by_text + 0.5_f64.powf(age as f64 / HALF_LIFE_DAYS) + 0.15 * (inbound[id] as f64).ln_1p()
-        // Ages still rank notes whose half-life has run out.
-        - age as f64 * 1e-4
-        + worth(note.pinned, 10.0)
-        + worth(note.kind == Kind::User, 2.0)
-        + worth(note.made == Some(Made::Topic) && !is_passing(&view.name(entry)), 1.5)
-        + worth(note.kind == Kind::Reference, 0.1)
-        - worth(adopted.contains(note.path.as_str()), 0.8)
-        - worth(is_finished, 5.0)
-}
-
-/// Whether a title is that of one day's work, rather than of a subject that will come up again.
-fn is_passing(title: &str) -> bool {
-    crate::calendar::Day::find(title).is_some()
-}
 
 pub fn demote(draft: &mut Draft, view: &View, tier: Tier, outlook: Outlook) {
     let outline = view.index.outline();
@@ -160,7 +93,7 @@ fn choose<'a>(
     match own.filter(|(path, _)| has_room || draft.note(path).is_some() || shelves.contains_key(path)) {
         Some((path, title)) => (path, Shelf { title, section: Some(section), entries: Vec::new() }),
         None => (
-            shelf::path(draft, &format!("{kind:?}").to_lowercase()),
+            shelf::path(draft, kind.name()),
             Shelf { title: view.labels.kind(kind).to_owned(), section: None, entries: Vec::new() },
         ),
     }
@@ -192,11 +125,7 @@ pub fn shelve_finished(draft: &mut Draft, finished: &[String]) {
     let path = shelf::path(draft, "finished");
     let is_finished = |entry: &&Entry| {
         let is_marked = shows(&view.index.text[entry.range.clone()], |signs| &signs.priority_marks);
-        let is_open = crate::passes::stale::declaration::mentions(
-            &draft.options.lexicon,
-            entry.hook(&view.index),
-            crate::lexicon::stale::Says::StillOpen,
-        );
+        let is_open = mentions(&draft.options.lexicon, entry.hook(&view.index), Says::StillOpen);
         !is_marked && !is_open && view.targets()[entry.links.clone()].iter().flatten().all(|id| ids.contains(id))
     };
     let mut entries: Vec<&Entry> = view

@@ -8,7 +8,7 @@ use crate::markdown::outline::Kind;
 use crate::markdown::references::defined_label;
 use crate::memory::entries::Shape;
 use crate::plan::draft::Draft;
-use crate::text::{self};
+use crate::text;
 use std::ops::Range;
 
 /// By what percentage of the target a move may pass it, for the sake of keeping a section whole.

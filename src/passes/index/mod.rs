@@ -11,6 +11,7 @@ mod pack;
 pub mod place;
 pub mod pointer;
 mod profile;
+mod rank;
 mod sections;
 mod shelf;
 mod subjects;
@@ -19,7 +20,7 @@ mod view;
 use crate::host::layout::IndexStyle;
 use crate::memory::Memory;
 use crate::plan::draft::Draft;
-use demote::Tier;
+use rank::Tier;
 use view::{Outlook, View};
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::demote::{self, Tier};
+use super::rank::{Tier, ranked};
 use super::view::{Outlook, View};
 use super::{place, pointer, shelf};
 use crate::host::budget::Size;
@@ -41,7 +41,7 @@ fn change(view: &View, entry: &Entry, what: &str) -> Change {
 }
 
 fn standing<'a>(draft: &Draft, view: &'a View) -> Vec<&'a Entry> {
-    let mut entries = demote::ranked(draft, view, Tier::Standing);
+    let mut entries = ranked(draft, view, Tier::Standing);
     entries.retain(|entry| !link_of(view, entry).contains('\n'));
     entries
 }
@@ -159,7 +159,7 @@ pub fn strip_titles(draft: &mut Draft, view: &View) {
         return;
     }
     let mut stripped: Vec<(&Entry, &str)> = Vec::new();
-    for entry in demote::ranked(draft, view, Tier::Standing)
+    for entry in ranked(draft, view, Tier::Standing)
         .into_iter()
         .filter(|entry| entry.shape == Shape::Packed && index.links()[entry.links.start].form == Form::Markdown)
     {

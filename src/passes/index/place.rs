@@ -1,7 +1,5 @@
 //! Where new lines go in a note.
 
-use std::ops::Range;
-
 use crate::markdown::outline::Kind;
 use crate::memory::note::Note;
 use crate::text::splice::{Splice, is_blank, remove_lines};
@@ -23,18 +21,10 @@ pub fn after_block(note: &Note, block: usize, lines: &str) -> Splice {
     )
 }
 
-/// The last of a section's own blocks that new lines may follow: no closing rule, and none that `is_leaving`.
-pub fn last_block(note: &Note, section: usize, is_leaving: impl Fn(&Range<usize>) -> bool) -> Option<usize> {
-    let outline = note.outline();
-    outline.sections[section]
-        .blocks
-        .clone()
-        .rev()
-        .find(|&block| outline.blocks[block].kind != Kind::Rule && !is_leaving(&outline.blocks[block].range))
-}
-
+/// `lines` after the last of a section's own blocks that is no closing rule.
 pub fn in_section(note: &Note, section: usize, lines: &str) -> Splice {
-    match last_block(note, section, |_| false) {
+    let outline = note.outline();
+    match outline.sections[section].blocks.clone().rfind(|&block| outline.blocks[block].kind != Kind::Rule) {
         Some(block) => after_block(note, block, lines),
         None if note.outline().blocks.is_empty() => at_end(note, lines),
         None => Splice::insert(note.outline().blocks[0].range.start, format!("{lines}\n")),

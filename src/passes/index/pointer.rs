@@ -6,7 +6,8 @@ use super::view::View;
 use crate::markdown::frontmatter::quote;
 use crate::markdown::{links, plain};
 use crate::memory::entries::Shape;
-use crate::memory::note::{Made, Note};
+use crate::memory::kind::{Kind, Made};
+use crate::memory::note::Note;
 use crate::memory::paths;
 use crate::passes::dates;
 use crate::plan::draft::Draft;
@@ -34,11 +35,12 @@ pub fn title_of(draft: &Draft, note: &Note) -> String {
 }
 
 /// The frontmatter of a file that dream makes.
-pub fn frontmatter(path: &str, description: &str, kind: &str, made: Made) -> String {
+pub fn frontmatter(path: &str, description: &str, kind: Kind, made: Made) -> String {
     format!(
-        "---\nname: {}\ndescription: {}\nmetadata:\n  type: {kind}\n  dream: {}\n---\n\n",
+        "---\nname: {}\ndescription: {}\nmetadata:\n  type: {}\n  dream: {}\n---\n\n",
         quote(paths::stem(path)),
         quote(description),
+        kind.name(),
         made.name()
     )
 }

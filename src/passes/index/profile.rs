@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use super::{place, pointer};
 use crate::calendar::Day;
+use crate::evidence::dating::split_opening_date;
 use crate::host::budget::Size;
-use crate::host::layout::opens_with_date;
 use crate::lexicon::{Language, index};
 use crate::markdown::outline::Kind;
 use crate::markdown::strip_marker;
 use crate::memory::Memory;
-use crate::memory::note::{Made, Note};
+use crate::memory::kind::{self, Made};
+use crate::memory::note::Note;
 use crate::memory::paths;
 use crate::outcome::{Change, Rule};
 use crate::passes::merge::repeats;
@@ -53,13 +54,8 @@ fn dated_lines(profile: &Note) -> Vec<DatedLine> {
             _ => continue,
         };
         for range in ranges {
-            let start = strip_marker(&profile.text[range.clone()]).trim_start_matches(['*', '[', '(', '（', '【']);
-            lines.extend(Day::find(start).filter(|_| opens_with_date(start)).map(|day| DatedLine {
-                range,
-                section: block.section,
-                day,
-                newer: 0,
-            }));
+            let day = split_opening_date(&profile.text[range.clone()]).map(|(day, _)| day);
+            lines.extend(day.map(|day| DatedLine { range, section: block.section, day, newer: 0 }));
         }
     }
     lines.sort_by_key(|line| (line.section, std::cmp::Reverse((line.day, line.range.start))));
@@ -116,7 +112,11 @@ fn move_oldest(draft: &mut Draft, profile: &Note) {
     if draft.note(&path).is_none() {
         draft.create(
             &path,
-            &format!("{}# {}\n", pointer::frontmatter(&path, &labels.history, "user", Made::Topic), labels.history),
+            &format!(
+                "{}# {}\n",
+                pointer::frontmatter(&path, &labels.history, kind::Kind::User, Made::Topic),
+                labels.history
+            ),
             profile,
         );
     }

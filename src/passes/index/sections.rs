@@ -9,7 +9,7 @@ use super::view::{Outlook, View};
 use super::{place, subjects};
 use crate::host::budget::Size;
 use crate::markdown::plain;
-use crate::memory::note::Made;
+use crate::memory::kind::{Kind, Made};
 use crate::memory::paths;
 use crate::outcome::{Change, Rule};
 use crate::plan::draft::Draft;
@@ -159,7 +159,7 @@ fn write_topic(draft: &mut Draft, view: &View, path: &str, title: &str, units: &
         view.hook_room().min((text::units(&note.text) / 4).max(100)),
     );
     if existing.is_none() {
-        let kind = if is_standing(view, units[0].section) { "feedback" } else { "reference" };
+        let kind = if is_standing(view, units[0].section) { Kind::Feedback } else { Kind::Reference };
         let description = if hook.is_empty() { plain(title) } else { format!("{title}: {hook}") };
         draft.create(path, &(pointer::frontmatter(path, &description, kind, Made::Topic) + &note.text), &view.index);
     }

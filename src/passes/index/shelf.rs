@@ -11,7 +11,7 @@ use super::view::View;
 use crate::host::budget::Size;
 use crate::markdown::outline::Kind;
 use crate::memory::entries::{Entry, Shape};
-use crate::memory::note::Made;
+use crate::memory::kind::{self, Made};
 use crate::plan::draft::Draft;
 use crate::plan::relink::rebased;
 use crate::text::splice::Splice;
@@ -41,7 +41,7 @@ pub fn deposit(draft: &mut Draft, view: &View, path: &str, title: &str, items: &
     if draft.note(path).is_none() {
         draft.create(
             path,
-            &format!("{}# {title}\n", pointer::frontmatter(path, title, "reference", Made::SubIndex)),
+            &format!("{}# {title}\n", pointer::frontmatter(path, title, kind::Kind::Reference, Made::SubIndex)),
             &view.index,
         );
     }

@@ -13,7 +13,8 @@ use crate::lexicon::index::{self, Labels};
 use crate::markdown::references::anchor;
 use crate::memory::entries::{Entry, Shape};
 use crate::memory::graph::{Graph, NoteId};
-use crate::memory::note::{Made, Note};
+use crate::memory::kind::Made;
+use crate::memory::note::Note;
 use crate::plan::draft::Draft;
 use crate::text::words::essence;
 

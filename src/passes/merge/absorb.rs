@@ -55,8 +55,7 @@ pub fn splices(alignment: &Alignment) -> Vec<Splice> {
                 .and_then(|unit| unit.partner)
             {
                 let block = ours.units[partner].block;
-                let first =
-                    (0..=block).rev().find(|&block| our_outline.blocks[block].kind != Kind::Row).unwrap_or(block);
+                let first = our_outline.table_head(block).unwrap_or(block);
                 splices
                     .push(Splice::insert(our_outline.blocks[first].range.start, format!("{}\n\n", added.trim_end())));
                 cursor = after_block(block);

@@ -15,7 +15,7 @@ use crate::memory::paths;
 use crate::outcome::{Change, Finding, Rule};
 use crate::plan::draft::Draft;
 use crate::plan::relink::rebased;
-use crate::plan::retire::{Departure, held_notes};
+use crate::plan::retire::{Departure, Held, held_notes};
 use crate::text::splice::Splice;
 
 /// How one note would absorb another.
@@ -52,7 +52,7 @@ impl Batch {
     }
 
     /// Whether the merge was allowed.
-    pub fn merge(&mut self, draft: &mut Draft, merger: Merger, is_held: bool) -> bool {
+    pub fn merge(&mut self, draft: &mut Draft, merger: Merger, held: &Held) -> bool {
         let Merger { survivor, absorbed, splices, kinship } = merger;
         let (survivor, absorbed) = (&*survivor, &*absorbed);
         if let Some(label) = clashing_label(survivor, absorbed) {
@@ -63,7 +63,7 @@ impl Batch {
         let message = format!("absorbs {}, {kinship}", absorbed.path);
         let mut change = Change::new(Rule::Merge, &survivor.path, &absorbed.path, message).and_file(&absorbed.path);
         if !draft.accepts(&change)
-            || !draft.may_retire(absorbed, is_held)
+            || !draft.may_retire(absorbed, held)
             || (!splices.is_empty() && !draft.may_move(absorbed, &survivor.path))
         {
             return false;
@@ -110,7 +110,7 @@ impl Batch {
             let (range, _) = Day::find_all(name).next().filter(|(_, own)| *own < day)?;
             let new_path =
                 draft.free_path(&format!("{}{}{day}{}", paths::folder(path), &name[..range.start], &name[range.end..]));
-            let is_free = graph.find(path).is_some_and(|id| !held[id] && graph.notes[id].is_removable());
+            let is_free = !held.contains(path.as_str()) && draft.note(path).is_some_and(|note| note.is_removable());
             (is_free && taken.insert(new_path.clone())).then(|| (path.clone(), new_path))
         };
         let mut renames: Vec<_> = newest.into_iter().filter_map(rename).collect();

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::similarity::{Collection, Terms};
+use super::similarity::Collection;
+use super::terms::Terms;
 
 /// How many of its rarest terms a note looks up.
 const KEYS: usize = 16;

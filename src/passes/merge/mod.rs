@@ -12,6 +12,7 @@ pub mod repeats;
 mod sentence;
 mod siblings;
 mod similarity;
+mod terms;
 mod verdict;
 
 #[cfg(test)]
@@ -23,7 +24,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::archive;
-use crate::error::{Error, Result};
 use crate::host::layout::{Layout, Role};
 use crate::memory::Memory;
 use crate::memory::graph::Graph;
@@ -31,11 +31,11 @@ use crate::memory::note::Note;
 use crate::outcome::{Finding, Remedy, Request, Rule};
 use crate::plan::draft::Draft;
 use crate::plan::memo::Memo;
-use crate::plan::retire::held_notes;
+use crate::plan::retire::{Held, held_notes};
 use align::Alignment;
 use batch::{Batch, Merger};
 use candidates::Pair;
-use similarity::Terms;
+use terms::Terms;
 use verdict::Verdict;
 
 /// Notes less alike than this share too little to be worth aligning.
@@ -82,14 +82,13 @@ impl Merge {
         let graph = draft.graph();
         self.judge(&draft.memory, &graph);
         let is_any_merged = self.candidates.iter().any(|candidate| candidate.verdict == Some(Verdict::Same));
-        let held = if is_any_merged { held_notes(&graph) } else { Vec::new() };
+        let held = if is_any_merged { held_notes(&graph) } else { Held::default() };
         let mut batch = Batch::default();
         for candidate in &mut self.candidates {
             if candidate.verdict.take_if(|verdict| *verdict == Verdict::Same).is_none() {
                 draft.findings.extend(candidate.finding(draft, &graph));
             } else if let Some(merger) = candidate.take_merger(draft, &graph, &batch) {
-                let is_held = graph.find(&merger.absorbed.path).is_some_and(|id| held[id]);
-                batch.merge(draft, merger, is_held);
+                batch.merge(draft, merger, &held);
             }
         }
         batch.finish(draft);
@@ -188,20 +187,12 @@ fn judge(graph: &Graph, layout: Layout, a: &Arc<Note>, b: &Arc<Note>) -> (Verdic
     (verdict, may_merge.then(|| Merger::of(survivor, absorbed, &alignment)))
 }
 
-/// `dream merge A B`: `a` stays, and gains all of `b` that it does not already say.
-pub fn on_request(draft: &mut Draft, a: &str, b: &str) -> Result<()> {
-    let (survivor, absorbed) = (super::stale::request::topic(draft, a)?, super::stale::request::removable(draft, b)?);
-    if a == b {
-        return Err(Error::new(format!("cannot merge {a} with itself"), "name two different notes"));
-    }
-    let graph = draft.graph();
-    let is_held = graph.find(b).is_some_and(|id| held_notes(&graph)[id]);
-    let mut batch = Batch::default();
-    let mut merger = Merger::of(&survivor, &absorbed, &Alignment::of(&survivor, &absorbed));
+/// `survivor` gains all of `absorbed` that it does not already say, however they differ. Returns whether it may.
+pub fn as_asked(draft: &mut Draft, survivor: &Arc<Note>, absorbed: &Arc<Note>) -> bool {
+    let mut merger = Merger::of(survivor, absorbed, &Alignment::of(survivor, absorbed));
     merger.kinship = "as asked";
-    if !batch.merge(draft, merger, is_held) {
-        return Err(super::stale::request::refusal(draft, "merge", b));
-    }
+    let (graph, mut batch) = (draft.graph(), Batch::default());
+    let is_merged = batch.merge(draft, merger, &held_notes(&graph));
     batch.finish(draft);
-    Ok(())
+    is_merged
 }

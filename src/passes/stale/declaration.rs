@@ -6,7 +6,8 @@ use crate::calendar::Day;
 use crate::lexicon::stale::Says;
 use crate::lexicon::{Language, Lexicon};
 use crate::markdown::{links, strip_marker};
-use crate::memory::note::{Kind, Note};
+use crate::memory::kind::Kind;
+use crate::memory::note::Note;
 use crate::memory::paths;
 use crate::text::{self, range_in};
 

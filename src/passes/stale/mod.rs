@@ -3,7 +3,6 @@
 pub mod declaration;
 mod entries;
 pub mod pointers;
-pub mod request;
 
 use std::sync::Arc;
 
@@ -16,12 +15,13 @@ use crate::lexicon::stale::Says;
 use crate::memory::Memory;
 use crate::memory::entries::Entry;
 use crate::memory::graph::{Graph, NoteId};
-use crate::memory::note::{Kind, Note};
+use crate::memory::kind::Kind;
+use crate::memory::note::Note;
 use crate::outcome::{Change, Finding, Remedy, Request, Rule};
 use crate::plan::Options;
 use crate::plan::draft::Draft;
 use crate::plan::memo::Memo;
-use crate::plan::retire::{Departure, held_notes};
+use crate::plan::retire::{Departure, Held, held_notes};
 use crate::text::count;
 use declaration::{Declaration, Statement, Withdrawal};
 
@@ -141,7 +141,7 @@ fn successor(graph: &Graph, id: NoteId, withdrawal: &Withdrawal) -> Option<NoteI
 }
 
 fn archive_all(draft: &mut Draft, graph: &Graph, dead: Vec<Dead>) {
-    let held = if dead.is_empty() { Vec::new() } else { held_notes(graph) };
+    let held = if dead.is_empty() { Held::default() } else { held_notes(graph) };
     let mut departures = Vec::new();
     for Dead { id, reason, successor } in dead {
         let note = &graph.notes[id];
@@ -151,7 +151,7 @@ fn archive_all(draft: &mut Draft, graph: &Graph, dead: Vec<Dead>) {
             .map_or(format!("archived: {reason}"), |path| format!("archived: {reason}; its links go to {path}"));
         let mut change = Change::new(Rule::Archive, &note.path, "", message).replacing(note, &(0..note.text.len()), "");
         change.files.extend(successor.clone());
-        if note.is_removable() && draft.accepts(&change) && draft.may_retire(note, held[id]) {
+        if note.is_removable() && draft.accepts(&change) && draft.may_retire(note, &held) {
             draft.record(change);
             departures.push(Departure { path: note.path.clone(), successor, rule: Rule::Archive, reason });
         }

@@ -1,81 +1,15 @@
-//! `dream archive` and `dream restore`.
+//! Bringing a note back from the archive, with its links and its pointer.
 
-use std::sync::Arc;
-
+use super::{REASON, refusal};
 use crate::archive::{self, Record};
 use crate::error::{Error, Result};
-use crate::host::layout::Role;
-use crate::markdown::links::Form;
-use crate::memory::note::Note;
+use crate::markdown::links::{Form, Link};
+use crate::markdown::strip_marker;
 use crate::memory::paths;
 use crate::outcome::{Change, Rule};
 use crate::passes::index::place;
 use crate::plan::draft::Draft;
 use crate::plan::relink::retarget;
-use crate::plan::retire::{Departure, held_notes};
-
-const REASON: &str = "the user asked";
-
-/// The topic file at `path`, if dream may edit it.
-pub fn topic(draft: &Draft, path: &str) -> Result<Arc<Note>> {
-    let note = draft.note(path).filter(|note| note.role != Role::Archived);
-    let note = note.ok_or_else(|| {
-        Error::new(
-            format!("{path} is not a note in {}", draft.memory.root.display()),
-            "check the name; `dream search` finds notes",
-        )
-    })?;
-    let (problem, hint) = match note.storage.frozen {
-        Some(reason) => (reason, "fix the file and try again"),
-        None if note.pinned => ("is pinned", "remove `pinned: true` first"),
-        None if note.role != Role::Topic || note.is_listing() => {
-            ("is an index, a log or set aside, not a topic file", "name a topic file")
-        }
-        None => return Ok(note),
-    };
-    Err(Error::new(format!("{path} {problem}"), hint))
-}
-
-pub fn removable(draft: &Draft, path: &str) -> Result<Arc<Note>> {
-    let note = topic(draft, path)?;
-    let problem = || {
-        Error::new(
-            format!("{path} is a symlink, or holds text that is marked to be kept"),
-            "move it by hand, or remove the mark",
-        )
-    };
-    note.is_removable().then_some(note).ok_or_else(problem)
-}
-
-/// Why the draft would not do what was asked.
-pub fn refusal(draft: &mut Draft, action: &str, path: &str) -> Error {
-    let reason = draft
-        .findings
-        .pop()
-        .map_or("is covered by a rule that is off, or a change that was declined".to_owned(), |finding| {
-            finding.message
-        });
-    Error::new(format!("cannot {action} {path}: it {reason}"), "see `dream explain blocked` and `dream config`")
-}
-
-pub fn archive(draft: &mut Draft, path: &str) -> Result<()> {
-    let (note, graph) = (removable(draft, path)?, draft.graph());
-    if !draft.may_retire(&note, graph.find(path).is_some_and(|id| held_notes(&graph)[id])) {
-        return Err(refusal(draft, "archive", path));
-    }
-    draft.record(Change::new(Rule::Archive, path, "", "archived, as asked").replacing(
-        &note,
-        &(0..note.text.len()),
-        "",
-    ));
-    draft.retire(&[Departure {
-        path: path.to_owned(),
-        successor: None,
-        rule: Rule::Archive,
-        reason: REASON.to_owned(),
-    }]);
-    Ok(())
-}
 
 /// `name` is where the note lived, or where it lies in the archive.
 pub fn restore(draft: &mut Draft, name: &str) -> Result<()> {
@@ -117,7 +51,7 @@ pub fn restore(draft: &mut Draft, name: &str) -> Result<()> {
     draft.append(archive::LEDGER, &record.line(), &note);
     let graph = draft.graph();
     for source in graph.notes.iter().filter(|note| note.is_writable() && note.text.contains(paths::ARCHIVE)) {
-        let leads_there = |link: &&crate::markdown::links::Link| {
+        let leads_there = |link: &&Link| {
             link.form != Form::Wiki
                 && paths::join(&source.path, &link.target(&source.text)).as_ref() == Some(&archived_as)
         };
@@ -142,8 +76,7 @@ fn restore_pointer(draft: &mut Draft, archived_as: &str) {
         archive::dropped_pieces(&removed.text).into_iter().rfind(|(label, _)| label.reason == reason)
     {
         let line = removed.text[range].trim_end();
-        let bullet =
-            if crate::markdown::strip_marker(line) == line.trim_start() && !line.starts_with('|') { "- " } else { "" };
+        let bullet = if strip_marker(line) == line.trim_start() && !line.starts_with('|') { "- " } else { "" };
         draft.splice(&index, vec![place::under(&index, &label.section, &format!("{bullet}{line}\n"))]);
     }
 }
