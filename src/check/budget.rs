@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use crate::host::budget::{Gauge, Limits, Overflow, Size};
-use crate::markdown::outline::Kind;
+use crate::markdown::outline::{Block, Kind};
 use crate::markdown::{plain, strip_marker};
 use crate::memory::Memory;
 use crate::memory::note::Note;
 use crate::outcome::{Finding, Remedy, Rule};
+use crate::secrets;
 use crate::text::{clip, count, thousands};
 
 /// What the host leaves out of an index.
@@ -27,7 +28,7 @@ impl Loss {
 pub fn loss(memory: &Memory) -> Option<Loss> {
     let index = memory.index()?;
     let range = memory.budget.cut(&index.text)?;
-    let is_cut = |block: &&crate::markdown::outline::Block| {
+    let is_cut = |block: &&Block| {
         block.range.start < range.end
             && range.start < block.range.end
             && !matches!(block.kind, Kind::Heading | Kind::Rule | Kind::TableHead | Kind::Html)
@@ -42,7 +43,7 @@ fn name(index: &Note, range: &Range<usize>) -> String {
         .filter(|link| link.range.start < range.start + 8)
         .map(|link| link.title.clone());
     let range = link.unwrap_or(range.start..index.text.floor_char_boundary(range.start + 200).min(range.end));
-    clip(&plain(strip_marker(&crate::secrets::mask_within(&index.text, index.secrets(), range))), 40)
+    clip(&plain(strip_marker(&secrets::mask_within(&index.text, index.secrets(), range))), 40)
 }
 
 /// `212 lines (12 over the limit of 200)`, `9,000 characters (16,000 left)`.

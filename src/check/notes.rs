@@ -8,7 +8,9 @@ use crate::lexicon::index::shows;
 use crate::memory::note::Note;
 use crate::memory::tags;
 use crate::outcome::{Finding, Rule};
+use crate::secrets::Secret;
 use crate::text::{self, range_in};
+use crate::{markdown, secrets};
 
 /// The host sees frontmatter only if it closes by this line.
 const LAST_FRONTMATTER_LINE: usize = 30;
@@ -16,7 +18,7 @@ const LONGEST_SUMMARY: usize = 5;
 const MOST_TAGS: usize = 8;
 
 pub fn check(layout: Layout, note: &Note) -> Vec<Finding> {
-    let leak = |secret: crate::secrets::Secret| {
+    let leak = |secret: Secret| {
         Finding::new(
             Rule::Secret,
             &note.path,
@@ -24,7 +26,7 @@ pub fn check(layout: Layout, note: &Note) -> Vec<Finding> {
         )
         .at(note, &secret.range)
     };
-    let mut findings: Vec<Finding> = crate::secrets::find(&note.text).into_iter().map(leak).collect();
+    let mut findings: Vec<Finding> = secrets::find(&note.text).into_iter().map(leak).collect();
     match (layout, note.role) {
         (Layout::Claude | Layout::Subagent, Role::Topic) => {
             findings.extend(
@@ -95,7 +97,7 @@ fn misread_frontmatter(note: &Note) -> Option<(Range<usize>, String)> {
 }
 
 fn long_summary(note: &Note) -> Option<Finding> {
-    let is_title = |line: &&str| line.starts_with('#') || crate::markdown::is_label(line);
+    let is_title = |line: &&str| line.starts_with('#') || markdown::is_label(line);
     let mut lines = note.body().lines();
     let title = lines.find(|line| is_title(line) && shows(line, |signs| &signs.summary_headings))?;
     let length = lines.take_while(|line| !is_title(line)).filter(|line| line.contains(char::is_alphanumeric)).count();

@@ -1,5 +1,10 @@
 //! `dream --all`.
 
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
 use super::args::Run;
 use super::consolidate::{Printed, detail, exit, shows_patch, shows_review};
 use super::execute::{STEPS, execute};
@@ -11,9 +16,6 @@ use crate::host::locate::{self, Located};
 use crate::memory::read::Scope;
 use crate::outcome::Pass;
 use crate::report::{Failure, Report, patch, shell, summary, table};
-use rayon::prelude::*;
-use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub fn consolidate(run: &Run) -> Result<(Printed, Exit)> {
     let directories = locate::all()?;

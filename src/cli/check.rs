@@ -14,6 +14,7 @@ use crate::host::locate::{self, Located};
 use crate::memory::read::Scope;
 use crate::outcome::Level;
 use crate::report::{Failure, Report, Status, diagnostics, summary};
+use crate::secrets;
 
 pub fn run(args: &Check) -> Result<Exit> {
     let one = |(located, scope): (Located, Scope)| {
@@ -40,7 +41,7 @@ pub fn run(args: &Check) -> Result<Exit> {
 }
 
 fn directories(args: &Check) -> Result<Vec<(Located, Scope)>> {
-    rayon::spawn(crate::secrets::preload);
+    rayon::spawn(secrets::preload);
     let has_layout = args.settings.layout.is_some();
     if args.all {
         return Ok(locate::all()?.into_iter().map(|located| (located, Scope::Live)).collect());

@@ -1,5 +1,7 @@
 //! One directory, from reading it to the report of what was done.
 
+use std::time::{Duration, SystemTime};
+
 use super::progress::Progress;
 use super::target::Target;
 use crate::error::{Error, Result};
@@ -11,7 +13,6 @@ use crate::report::{Report, Snapshot, Status, patch};
 use crate::store::disk::Disk;
 use crate::store::state::PREVIOUS_RUN;
 use crate::store::{Applied, Store};
-use std::time::{Duration, SystemTime};
 
 /// A scheduled run leaves a directory that was written to this lately.
 const IN_USE: Duration = Duration::from_secs(10 * 60);

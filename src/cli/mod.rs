@@ -21,9 +21,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use self::args::{Cli, Command};
 use crate::error::Result;
 use crate::outcome::Request;
-use args::{Cli, Command};
+use crate::report::{json, summary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
@@ -43,7 +44,7 @@ pub fn main() -> ExitCode {
     // As one of the pool's threads, this one waits for no other to wake before small jobs.
     _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let exit = dispatch(Cli::parse()).unwrap_or_else(|error| {
-        output::status(&crate::report::summary::error(&error));
+        output::status(&summary::error(&error));
         Exit::Error
     });
     ExitCode::from(exit as u8)
@@ -77,6 +78,6 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Command::Config { place, settings } => config::run(&place, &settings),
         Command::Completions { shell } => info::completions(shell),
         Command::Man => info::man(),
-        Command::Schema => output::raw(&crate::report::json::schema()).map(|()| Exit::Success),
+        Command::Schema => output::raw(&json::schema()).map(|()| Exit::Success),
     }
 }

@@ -1,5 +1,7 @@
 //! `dream merge`, `archive` and `restore`, which make one named change.
 
+use std::path::PathBuf;
+
 use super::Exit;
 use super::args::{RequestOptions, Settings};
 use super::consolidate::{finish, print};
@@ -9,7 +11,6 @@ use crate::host::locate::{self, Located};
 use crate::memory::read::Scope;
 use crate::outcome::Request;
 use crate::report::shell;
-use std::path::PathBuf;
 
 pub fn run(
     verb: &str,

@@ -11,6 +11,7 @@ use crate::memory::read::Scope;
 use crate::report::terminal::{CYAN, DIM, YELLOW, paint, safe};
 use crate::report::{json, shell};
 use crate::search::{Hit, Query, search};
+use crate::text;
 
 pub fn run(args: &Search) -> Result<Exit> {
     let settings = Settings { today: args.today, layout: args.layout, ..Settings::default() };
@@ -45,10 +46,8 @@ pub fn run(args: &Search) -> Result<Exit> {
     let within = period.map_or(String::new(), |(from, to)| format!(", from {from} to {to}"));
     if hits.is_empty() || period.is_some() {
         output::status(
-            &(paint(
-                DIM,
-                format!("{} in {}{within}.", crate::text::count(hits.len(), "hit"), display(&target.located.root)),
-            ) + "\n"),
+            &(paint(DIM, format!("{} in {}{within}.", text::count(hits.len(), "hit"), display(&target.located.root)))
+                + "\n"),
         );
     }
     Ok(Exit::Success)

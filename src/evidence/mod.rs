@@ -12,14 +12,14 @@ use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
 
+pub use self::git::Blame;
+use self::previous_run::PreviousRun;
 use crate::calendar::Day;
 use crate::host::layout::Layout;
 use crate::host::transcripts::{self, Edit};
 use crate::host::{claude, environment};
 use crate::memory::Memory;
 use crate::memory::note::Note;
-pub use git::Blame;
-use previous_run::PreviousRun;
 
 pub struct Evidence<'a> {
     /// The memory as it was read.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::{Language, WordList};
 use crate::memory::kind::Kind;
+use crate::text;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -74,6 +75,6 @@ pub fn labels(language: Language) -> &'static Labels {
 
 /// Whether `text` shows a sign, in any language.
 pub fn shows(text: &str, sign: fn(&Signs) -> &WordList) -> bool {
-    let languages = if crate::text::has_unspaced(text) { &WORDS[..] } else { &WORDS[..1] };
+    let languages = if text::has_unspaced(text) { &WORDS[..] } else { &WORDS[..1] };
     languages.iter().any(|words| sign(&words.signs).occurs_in(text))
 }

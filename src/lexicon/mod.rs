@@ -14,10 +14,10 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::text;
+pub use self::pattern::{Pattern, Sets};
+pub use self::user::UserWords;
 use crate::text::finder::WordFinder;
-pub use pattern::{Pattern, Sets};
-pub use user::UserWords;
+use crate::{secrets, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -62,7 +62,7 @@ impl Lexicon {
             lexicon.dates(Language::English);
             LazyLock::force(&merge::MERGE_WORDS);
             lexicon.stale(Language::English);
-            crate::secrets::preload();
+            secrets::preload();
         });
     }
 

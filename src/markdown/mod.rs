@@ -11,6 +11,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser};
 
+use crate::text;
+
 /// The events of `text` from `body` on, with ranges into `text`.
 fn events(text: &str, body: usize) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     let parser = Parser::new_ext(&text[body..], Options::ENABLE_TABLES).into_offset_iter();
@@ -46,7 +48,7 @@ pub fn is_label(line: &str) -> bool {
 /// `text` on one line, with links reduced to their titles and no emphasis: safe as a link's title.
 pub fn plain(text: &str) -> String {
     if !text.contains(['[', ']', '*', '`', '\\', '<']) {
-        return crate::text::on_one_line(text);
+        return text::on_one_line(text);
     }
     let mut words = String::new();
     let mut copied = 0;
@@ -58,5 +60,5 @@ pub fn plain(text: &str) -> String {
     words += &text[copied..];
     let words =
         words.replace("**", "").replace(['`', '\\'], "").replace('[', "(").replace(']', ")").replace("<!--", "");
-    crate::text::on_one_line(&words)
+    text::on_one_line(&words)
 }

@@ -13,12 +13,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use self::graph::{Graph, NoteId};
+use self::note::Note;
 use crate::host::budget::Budget;
 use crate::host::layout::{Layout, Role};
 use crate::outcome::Finding;
 use crate::text;
-use graph::{Graph, NoteId};
-use note::Note;
 
 #[derive(Clone, Debug)]
 pub struct Memory {

@@ -12,6 +12,7 @@ use super::kind::{Kind, Made};
 use super::paths;
 use crate::host::layout::Role;
 use crate::host::managed;
+use crate::markdown;
 use crate::markdown::frontmatter::Frontmatter;
 use crate::markdown::links::{self, Link};
 use crate::markdown::outline::{self, Outline};
@@ -130,7 +131,7 @@ impl Note {
 
     /// The heading that the body opens with.
     pub fn heading(&self) -> Option<&str> {
-        self.body().trim_start().lines().next().filter(|line| line.starts_with("# ")).map(crate::markdown::strip_marker)
+        self.body().trim_start().lines().next().filter(|line| line.starts_with("# ")).map(markdown::strip_marker)
     }
 
     /// Whether this is something that the agent must always have in view.
@@ -203,13 +204,13 @@ impl Note {
         };
         let named = || self.get("name").filter(|name| !name.contains('/')).map(|name| spoken(&name));
         let title = self.heading().map(str::to_owned).or_else(named);
-        crate::markdown::plain(&title.unwrap_or_else(|| paths::subject(&self.path).replace('_', " ")))
+        markdown::plain(&title.unwrap_or_else(|| paths::subject(&self.path).replace('_', " ")))
     }
 
     /// Whether a block is a line such as "Never run these:", without which what follows means something else.
     pub fn is_lead_in(&self, block: usize) -> bool {
         let block = &self.outline().blocks[block];
-        block.kind == outline::Kind::Paragraph && crate::markdown::is_label(&self.text[block.range.clone()])
+        block.kind == outline::Kind::Paragraph && markdown::is_label(&self.text[block.range.clone()])
     }
 
     /// The lead-in of the list that `block` is an item of.

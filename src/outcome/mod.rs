@@ -8,9 +8,9 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::rule::{Level, Pass, Rule};
 use crate::memory::note::Note;
 use crate::{secrets, text};
-pub use rule::{Level, Pass, Rule};
 
 /// Something that a run does.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

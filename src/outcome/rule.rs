@@ -6,6 +6,8 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::text::sentences;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Pass {
@@ -124,7 +126,7 @@ impl Rule {
 
     /// The first sentence of its explanation, on one line.
     pub fn summary(self) -> String {
-        crate::text::sentences::split(self.explanation()).next().unwrap_or_default().replace('\n', " ")
+        sentences::split(self.explanation()).next().unwrap_or_default().replace('\n', " ")
     }
 }
 

@@ -12,14 +12,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use self::draft::Draft;
+pub use self::options::Options;
 use crate::error::{Error, Result};
 use crate::evidence::Evidence;
 use crate::memory::Memory;
 use crate::memory::note::{Note, Stamp};
 use crate::outcome::{Change, Finding, Pass};
 use crate::{check, passes};
-use draft::Draft;
-pub use options::Options;
 
 const MOST_ROUNDS: usize = 20;
 

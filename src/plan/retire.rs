@@ -14,7 +14,7 @@ use crate::memory::graph::{Graph, NoteId};
 use crate::memory::note::Note;
 use crate::memory::paths::ARCHIVE;
 use crate::outcome::{Finding, Rule};
-use crate::text;
+use crate::{secrets, text};
 
 /// A note that leaves its place.
 pub struct Departure {
@@ -76,7 +76,7 @@ impl Draft<'_> {
     /// Keeps a copy of the parts of `note` that the caller is about to remove.
     pub fn keep_dropped(&mut self, note: &Note, parts: impl IntoIterator<Item = (Range<usize>, Rule, String)>) {
         let labelled = |(range, rule, reason): (Range<usize>, Rule, String)| {
-            let section = crate::secrets::mask(note.section_title_at(range.start)).into_owned();
+            let section = secrets::mask(note.section_title_at(range.start)).into_owned();
             Label { version: archive::VERSION, rule, section, reason }.above(&note.text[range])
         };
         let pieces: String = parts.into_iter().map(labelled).collect();

@@ -7,7 +7,7 @@ use super::words::{Span, word_diff};
 use super::{Report, Snapshot, Status};
 use crate::host::environment::display;
 use crate::lexicon::Language;
-use crate::outcome::{Change, Finding, Pass, Rule};
+use crate::outcome::{Change, Excerpt, Finding, Pass, Rule};
 use crate::secrets;
 use crate::text::{self, count, thousands};
 
@@ -146,7 +146,7 @@ fn group(report: &Report, pass: Pass, rule: Rule) -> Group<'_> {
             Rule::Archive | Rule::DropEntry | Rule::DropPointer => Some("the archive".to_owned()),
             _ => None,
         };
-        let pair = |excerpt: &crate::outcome::Excerpt| {
+        let pair = |excerpt: &Excerpt| {
             let mut sides =
                 word_diff(&safe_lines(&excerpt.text), &safe_lines(excerpt.replacement.as_deref().unwrap_or_default()));
             sides[0].iter_mut().for_each(|span| span.is_changed &= moved_to.is_none());

@@ -3,11 +3,10 @@
 pub mod definitions;
 pub mod last_run;
 
-use std::fmt;
-use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::str::FromStr;
+use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 

@@ -8,6 +8,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use self::query::Query;
+use self::query::Term;
+use crate::archive::LEDGER;
 use crate::calendar::Day;
 use crate::evidence::{Evidence, dating};
 use crate::host::layout::Role;
@@ -17,8 +20,6 @@ use crate::memory::{Memory, paths};
 use crate::plan::Options;
 use crate::secrets;
 use crate::text::{self, words};
-pub use query::Query;
-use query::Term;
 
 const SATURATION: f64 = 1.2;
 const LENGTH_WEIGHT: f64 = 0.75;
@@ -46,7 +47,7 @@ struct Passage<'a> {
 
 /// The best first.
 pub fn search(memory: &Memory, options: &Options, query: &Query, limit: usize) -> Vec<Hit> {
-    let notes: Vec<&Arc<Note>> = memory.notes.values().filter(|note| note.path != crate::archive::LEDGER).collect();
+    let notes: Vec<&Arc<Note>> = memory.notes.values().filter(|note| note.path != LEDGER).collect();
     let scanned: Vec<_> = notes.par_iter().map(|note| scan(note, query)).collect();
     let (passages, terms) = scanned.iter().fold((0, 0), |sum, (_, passages, terms)| (sum.0 + passages, sum.1 + terms));
     let matching: Vec<Passage> = scanned.into_iter().flat_map(|(matching, ..)| matching).collect();

@@ -19,13 +19,13 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::disk::Disk;
+use self::state::{KEPT_RUNS, PENDING, Run, State};
+use self::swap::Swap;
 use crate::error::{Error, IoContext, Result};
 use crate::host::layout;
 use crate::outcome::Change;
 use crate::plan::FileChange;
-use disk::Disk;
-use state::{KEPT_RUNS, PENDING, Run, State};
-use swap::Swap;
 
 pub struct Store<'a> {
     pub state: State,

@@ -5,6 +5,7 @@ use std::fs;
 use super::state::{DECLINED, PREVIOUS_RUN, Run};
 use super::{Applied, Store, combine, swap};
 use crate::error::{Error, IoContext, Result};
+use crate::memory::note::Stamp;
 use crate::memory::read;
 use crate::plan::{FileChange, Version};
 use crate::report::shell::Paths;
@@ -83,10 +84,7 @@ impl Store<'_> {
             (Some(before), None, Some(current)) if before.text == current.text => Some(before.clone()),
             (Some(before), Some(after), Some(current)) => {
                 let Some(text) = combine::merge(&after.text, &before.text, &current.text) else { return Ok(None) };
-                let stamp = crate::memory::note::Stamp {
-                    mtime: current.stamp.mtime + std::time::Duration::from_secs(1),
-                    ..current.stamp
-                };
+                let stamp = Stamp { mtime: current.stamp.mtime + std::time::Duration::from_secs(1), ..current.stamp };
                 Some(Version { text, stamp })
             }
             _ => return Ok(None),

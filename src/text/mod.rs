@@ -13,8 +13,8 @@ use std::ops::Range;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-pub use script::{has_kana, has_unspaced, is_hiragana, is_kanji, is_katakana, is_unspaced};
-pub use show::{clip, count, on_one_line, thousands};
+pub use self::script::{has_kana, has_unspaced, is_hiragana, is_kanji, is_katakana, is_unspaced};
+pub use self::show::{clip, count, on_one_line, thousands};
 
 /// Length in UTF-16 code units, which is what the hosts count.
 pub fn units(text: &str) -> usize {

@@ -44,6 +44,17 @@ pub fn write(directory: &Path, notes: &[Note]) -> Result<()> {
     })
 }
 
+/// Makes `to` a copy of the files directly in `from`, with their mtimes.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    _ = fs::remove_dir_all(to);
+    fs::create_dir_all(to)?;
+    fs::read_dir(from)?.flatten().filter(|entry| entry.path().is_file()).try_for_each(|entry| {
+        let copy = to.join(entry.file_name());
+        fs::write(&copy, fs::read(entry.path())?)?;
+        File::options().write(true).open(copy)?.set_modified(entry.metadata()?.modified()?)
+    })
+}
+
 pub fn english(style: Style, count: usize) -> Vec<Note> {
     notes::topics(Language::English, style, count, SEED)
 }

@@ -6,7 +6,7 @@ use crate::prose::{Language, Random, Writer};
 
 /// 2026-01-01 in Unix time. Everything is written in that year.
 pub const YEAR_START: u64 = 1_767_225_600;
-pub const DAY: u64 = 86_400;
+const DAY: u64 = 86_400;
 pub const YEAR: u64 = 365 * DAY;
 
 pub struct Note {

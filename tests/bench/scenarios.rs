@@ -6,19 +6,21 @@ use std::{env, fs};
 
 use crate::inputs::{self, MEMORY};
 use crate::notes::Style::{self, Templated, Undated, Varied};
-use crate::prose::Language::{self, English, Japanese};
+use crate::prose::Language::{English, Japanese};
 use crate::table::{Tables, optional, ratio, size, time};
 use crate::timing::{Case, median, medians};
 
 type Scenario = fn(&mut Tables, &str);
 
 pub const ALL: &[(&str, Scenario)] = &[
-    ("peers-small-40", |tables, name| peers(tables, name, English, Varied, 40)),
-    ("peers-medium-300", |tables, name| peers(tables, name, English, Varied, 300)),
-    ("peers-large-10k", |tables, name| peers(tables, name, English, Varied, 10_000)),
-    ("japanese-medium-300", |tables, name| peers(tables, name, Japanese, Varied, 300)),
-    ("japanese-large-10k", |tables, name| peers(tables, name, Japanese, Varied, 10_000)),
-    ("template-5k", |tables, name| peers(tables, name, English, Templated, 5_000)),
+    ("peers-small-40", |tables, name| peers(tables, name, &inputs::topics(English, Varied, 40))),
+    ("peers-medium-300", |tables, name| peers(tables, name, &inputs::topics(English, Varied, 300))),
+    ("peers-large-10k", |tables, name| peers(tables, name, &inputs::topics(English, Varied, 10_000))),
+    ("japanese-medium-300", |tables, name| peers(tables, name, &inputs::topics(Japanese, Varied, 300))),
+    ("japanese-large-10k", |tables, name| peers(tables, name, &inputs::topics(Japanese, Varied, 10_000))),
+    ("template-5k", |tables, name| peers(tables, name, &inputs::topics(English, Templated, 5_000))),
+    ("real-40", |tables, name| real(tables, name, 40)),
+    ("real-300", |tables, name| real(tables, name, 300)),
     ("scale-100k", scale),
     ("git", |tables, name| overhead(tables, name, preview(&english(300)), preview(&inputs::repository()))),
     ("transcripts-dated", |tables, name| transcripts(tables, name, Varied)),
@@ -76,13 +78,12 @@ fn input_bytes(home: &Path) -> f64 {
     entries(&home.join(MEMORY)).flat_map(fs::metadata).map(|file| file.len() as f64).sum()
 }
 
-fn peers(tables: &mut Tables, name: &str, language: Language, style: Style, count: usize) {
-    let home = inputs::topics(language, style, count);
-    let grep = Case::new("grep", "grep", &home, &["-rc", "e", MEMORY]);
-    let cases: Vec<Case> = [grep, dream(&home, &["check"]), preview(&home)].into_iter().chain(agnix(&home)).collect();
+fn peers(tables: &mut Tables, name: &str, home: &Path) {
+    let grep = Case::new("grep", "grep", home, &["-rc", "e", MEMORY]);
+    let cases: Vec<Case> = [grep, dream(home, &["check"]), preview(home)].into_iter().chain(agnix(home)).collect();
     let times = medians(&cases);
     let agnix = times.get(3).copied();
-    let mut cells = vec![name.into(), size(input_bytes(&home)), optional(agnix, time)];
+    let mut cells = vec![name.into(), size(input_bytes(home)), optional(agnix, time)];
     cells.extend(times[..3].iter().copied().map(time));
     cells.extend(times[1..3].iter().map(|own| optional(agnix.map(|peer| peer / own), ratio)));
     tables.row(
@@ -165,12 +166,28 @@ fn all_projects(tables: &mut Tables, name: &str) {
     );
 }
 
-fn corpus(tables: &mut Tables, _: &str) {
-    let Some(root) = env::var_os("DREAM_CORPUS") else { return };
+fn real_directories() -> Option<Vec<PathBuf>> {
+    let root = fs::canonicalize(env::var_os("DREAM_CORPUS")?).expect("cannot find DREAM_CORPUS");
     let folders = |parent: PathBuf| entries(&parent).filter(|path| path.is_dir());
-    let directories = folders(fs::canonicalize(root).expect("cannot find DREAM_CORPUS")).flat_map(folders);
-    let (home, directories) = (inputs::empty(), directories.collect::<Vec<_>>());
+    let mut directories: Vec<PathBuf> = folders(root).flat_map(folders).collect();
     assert!(!directories.is_empty(), "DREAM_CORPUS has no directories two levels below it");
+    directories.sort();
+    Some(directories)
+}
+
+/// The real directory that is nearest to `count` files.
+fn real(tables: &mut Tables, name: &str, count: usize) {
+    let distance = |directory: &PathBuf| entries(directory).count().abs_diff(count);
+    if let Some(directory) = real_directories().into_iter().flatten().min_by_key(distance) {
+        let home = inputs::folder().join(name);
+        inputs::copy(&directory, &home.join(MEMORY)).expect("cannot copy the notes");
+        peers(tables, &format!("{name} ({} files)", entries(&home.join(MEMORY)).count()), &home);
+    }
+}
+
+fn corpus(tables: &mut Tables, _: &str) {
+    let Some(directories) = real_directories() else { return };
+    let home = inputs::empty();
     for command in ["check", "--dry-run"] {
         // A real index may be impossible to fit.
         let on = |directory| Case { may_find_faults: true, ..dream_on(directory, &home, &[command]) };

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::calendar::Weekday;
 use crate::lexicon::dates::{DateWords, Phrase, Unit};
 use crate::lexicon::{Language, Lexicon};
+use crate::text;
 use crate::text::is_kanji;
 
 #[derive(Clone, Debug)]
@@ -78,12 +79,12 @@ fn stands_alone(text: &str, range: &Range<usize>) -> bool {
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     if !word.is_ascii() {
         // A kana spelling can end any word (できょうみ), and 本 after a number is a counter.
-        let is_kana = word.starts_with(crate::text::is_hiragana);
+        let is_kana = word.starts_with(text::is_hiragana);
         let joins = |c: char| {
             is_kanji(c)
                 || (c.is_numeric() && word.starts_with('本'))
                 || "/_#=".contains(c)
-                || (is_kana && crate::text::is_hiragana(c) && !"はがもを".contains(c))
+                || (is_kana && text::is_hiragana(c) && !"はがもを".contains(c))
         };
         return !before.ends_with(joins) && !after.starts_with(['/', '_', '=']);
     }

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::judge::Judged;
 use crate::evidence::dating::Dating;
 use crate::evidence::previous_run::{self, PreviousRun};
 use crate::host::layout::Role;
@@ -27,7 +28,6 @@ use crate::plan::Options;
 use crate::plan::draft::Draft;
 use crate::plan::memo::{Finds, Memo};
 use crate::text::splice::{self, Splice};
-use judge::Judged;
 
 #[derive(Default)]
 pub struct Dates {

@@ -1,15 +1,16 @@
 //! Choosing the lines of a log that its digest quotes.
 
+use rustc_hash::FxHashSet;
+
 use crate::lexicon::index::shows;
 use crate::markdown::outline::{Block, Kind};
 use crate::markdown::strip_marker;
 use crate::memory::note::Note;
 use crate::outcome::Rule;
 use crate::plan::relink::rebased;
-use crate::secrets;
 use crate::text::words::essence;
 use crate::text::{self, sentences};
-use rustc_hash::FxHashSet;
+use crate::{markdown, secrets};
 
 const LONGEST_LINE: usize = 600;
 
@@ -90,7 +91,7 @@ fn candidates(log: &Note, block: &Block, digest: &str, label: &mut Option<Worth>
                     .or(line.trim().strip_prefix('・'))
                     .map(str::trim_start);
                 let words = item.unwrap_or(line.trim());
-                if crate::markdown::is_label(words) {
+                if markdown::is_label(words) {
                     *label = worth_of(words).filter(|_| is_label(words));
                     continue;
                 }

@@ -9,21 +9,22 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use self::extract::extract;
 use super::dates;
 use super::index::{place, pointer};
 use crate::calendar::Day;
 use crate::host::layout::{IndexStyle, Role};
 use crate::lexicon::Language;
 use crate::lexicon::index::{self, Labels};
+use crate::markdown;
 use crate::markdown::{links, strip_marker};
 use crate::memory::kind::Made;
-use crate::memory::note::Note;
+use crate::memory::note::{Note, Stamp};
 use crate::memory::paths;
 use crate::outcome::{Change, Excerpt, Rule};
 use crate::plan::draft::Draft;
 use crate::text::count;
 use crate::text::words::essence;
-use extract::extract;
 
 const OLDER_THAN_DAYS: i64 = 30;
 /// A digest is at most one part in this many of its logs.
@@ -67,9 +68,8 @@ fn head(title: &str) -> String {
 fn extend(draft: &mut Draft, path: &str, title: &str, logs: &[(Day, Arc<Note>)]) {
     let existing = draft.note(path);
     let head = head(title);
-    let link = |log: &Note| {
-        links::to_markdown(&crate::markdown::plain(paths::stem(&log.path)), &paths::relative(path, &log.path))
-    };
+    let link =
+        |log: &Note| links::to_markdown(&markdown::plain(paths::stem(&log.path)), &paths::relative(path, &log.path));
     let old = existing.as_ref().map_or(head.as_str(), |digest| &digest.text);
     let cited = logs.iter().rposition(|(_, log)| old.contains(&link(log))).map_or(0, |last| last + 1);
     let mut seen: FxHashSet<String> = old.lines().map(|line| essence(strip_marker(line))).collect();
@@ -110,7 +110,7 @@ fn extend(draft: &mut Draft, path: &str, title: &str, logs: &[(Day, Arc<Note>)])
             String::new(),
             last.text.clone(),
             Role::Log,
-            crate::memory::note::Stamp { mode: first.stamp.mode, ..last.stamp },
+            Stamp { mode: first.stamp.mode, ..last.stamp },
             last.storage,
         );
         draft.append(path, &if existing.is_some() { added } else { head + &added }, &source);

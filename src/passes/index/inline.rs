@@ -1,7 +1,10 @@
 //! The inline text of an index, in units that can move, and what each is worth.
 
+use std::ops::Range;
+
 use super::view::View;
 use crate::calendar::Day;
+use crate::evidence::dating;
 use crate::host::budget::Size;
 use crate::lexicon::index::shows;
 use crate::markdown::outline::Kind;
@@ -9,7 +12,6 @@ use crate::markdown::references::defined_label;
 use crate::memory::entries::Shape;
 use crate::plan::draft::Draft;
 use crate::text;
-use std::ops::Range;
 
 /// By what percentage of the target a move may pass it, for the sake of keeping a section whole.
 pub const OVERSHOOT: usize = 20;
@@ -199,7 +201,7 @@ pub fn by_value(view: &View, units: Vec<Unit>, include_standing: bool) -> Vec<Un
     for unit in units {
         let (title, body) =
             (view.title(unit.section), &source[unit.ranges[0].start..unit.ranges[unit.ranges.len() - 1].end]);
-        let dated = newest_in(title).or_else(|| body.lines().filter_map(crate::evidence::dating::opening_date).max());
+        let dated = newest_in(title).or_else(|| body.lines().filter_map(dating::opening_date).max());
         let mut value = match dated.zip(newest) {
             _ if is_standing(view, unit.section)
                 && (dated.is_none() || shows(title, |signs| &signs.standing_headings)) =>

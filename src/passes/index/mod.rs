@@ -17,11 +17,11 @@ mod shelf;
 mod subjects;
 mod view;
 
+use self::rank::Tier;
+use self::view::{Outlook, View};
 use crate::host::layout::IndexStyle;
 use crate::memory::Memory;
 use crate::plan::draft::Draft;
-use rank::Tier;
-use view::{Outlook, View};
 
 #[derive(Default)]
 pub struct Index {

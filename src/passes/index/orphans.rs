@@ -13,7 +13,7 @@ use crate::memory::graph::{Graph, NoteId};
 use crate::memory::kind::Kind;
 use crate::memory::note::Note;
 use crate::memory::paths;
-use crate::outcome::{Change, Rule};
+use crate::outcome::{Change, Excerpt, Rule};
 use crate::plan::draft::Draft;
 use crate::text::sentences;
 
@@ -48,7 +48,7 @@ pub fn adopt(draft: &mut Draft, wanted: impl Fn(&Note) -> bool) {
         )
         .and_file(&note.path);
         if draft.accepts(&change) {
-            change.excerpts.push(crate::outcome::Excerpt::added(&index_path, &line));
+            change.excerpts.push(Excerpt::added(&index_path, &line));
             draft.record(change);
             graph.spread(&mut reached, [id]);
             lines.insert((note.kind, id), line);

@@ -8,10 +8,12 @@ use super::rank::{Tier, ranked};
 use super::view::{Outlook, View};
 use super::{place, pointer, shelf};
 use crate::host::budget::Size;
+use crate::markdown;
 use crate::markdown::links::{self, Form};
 use crate::markdown::outline::Kind;
 use crate::memory::entries::{self, Entry, PACK_SEPARATOR, Shape};
 use crate::memory::note::Note;
+use crate::memory::paths;
 use crate::outcome::{Change, Excerpt, Rule};
 use crate::plan::draft::Draft;
 use crate::text::splice::{Splice, remove_lines};
@@ -202,7 +204,7 @@ pub fn keep_standing_in_view(draft: &mut Draft, before: &View) {
         .filter(|note| note.is_standing() && named.insert(&note.path))
     {
         let title = if draft.is_private(note) {
-            crate::markdown::plain(crate::memory::paths::stem(&note.path))
+            markdown::plain(paths::stem(&note.path))
         } else {
             pointer::title_of(draft, note)
         };

@@ -5,9 +5,8 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hooks::ELLIPSIS;
-use super::place;
-use super::pointer;
 use super::view::View;
+use super::{place, pointer};
 use crate::host::budget::Size;
 use crate::markdown::outline::Kind;
 use crate::memory::entries::{Entry, Shape};

@@ -11,12 +11,13 @@ use crate::host::budget::{Limits, Size};
 use crate::lexicon::Language;
 use crate::lexicon::index::{self, Labels};
 use crate::markdown::references::anchor;
-use crate::memory::entries::{Entry, Shape};
+use crate::memory::entries::{Entry, PACK_SEPARATOR, Shape};
 use crate::memory::graph::{Graph, NoteId};
 use crate::memory::kind::Made;
 use crate::memory::note::Note;
 use crate::plan::draft::Draft;
 use crate::text::words::essence;
+use crate::{markdown, text};
 
 /// What the later steps can still save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,7 +136,7 @@ impl View {
     pub fn cost(&self, entry: &Entry, outlook: Outlook) -> Size {
         let packed = |link: &str| Size {
             lines: usize::from(entry.links.start.is_multiple_of(pack::LINKS_PER_LINE)),
-            ..Size::of(link) + Size::of(crate::memory::entries::PACK_SEPARATOR)
+            ..Size::of(link) + Size::of(PACK_SEPARATOR)
         };
         match self.note_of(entry) {
             Some(note) if outlook == Outlook::Stripped && note.is_standing() => packed(&note.path),
@@ -184,10 +185,7 @@ impl View {
 
     /// What to call an entry in a message.
     pub fn name(&self, entry: &Entry) -> String {
-        crate::text::clip(
-            &crate::markdown::plain(&self.index.text[self.index.links()[entry.links.start].title.clone()]),
-            50,
-        )
+        text::clip(&markdown::plain(&self.index.text[self.index.links()[entry.links.start].title.clone()]), 50)
     }
 
     /// The length, in units, of a hook that dream writes.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::align::{Alignment, Side, Unit};
 use super::sentence::Relation;
+use crate::markdown;
 use crate::markdown::outline::Kind;
 use crate::plan::relink::rebased;
 use crate::text::splice::Splice;
@@ -121,7 +122,7 @@ fn within_blocks(
             continue;
         }
         let line = &theirs.note.text[text::line_start(&theirs.note.text, unit.range.start)..unit.range.start];
-        let opens_item = !text::splice::is_blank(line) && crate::markdown::strip_marker(line).is_empty();
+        let opens_item = !text::splice::is_blank(line) && markdown::strip_marker(line).is_empty();
         let gap = if sentence.starts_with(is_unspaced) { "" } else { " " };
         splices.push(match (is_after_sentence, opens_item) {
             (true, true) => Splice::insert(text::line_end(&ours.note.text, anchor), format!("{line}{sentence}\n")),

@@ -23,6 +23,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use self::align::Alignment;
+use self::batch::{Batch, Merger};
+use self::candidates::Pair;
+use self::terms::Terms;
+use self::verdict::Verdict;
 use crate::archive;
 use crate::host::layout::{Layout, Role};
 use crate::memory::Memory;
@@ -32,11 +37,6 @@ use crate::outcome::{Finding, Remedy, Request, Rule};
 use crate::plan::draft::Draft;
 use crate::plan::memo::Memo;
 use crate::plan::retire::{Held, held_notes};
-use align::Alignment;
-use batch::{Batch, Merger};
-use candidates::Pair;
-use terms::Terms;
-use verdict::Verdict;
 
 /// Notes less alike than this share too little to be worth aligning.
 const ALIGNABLE: f32 = 0.4;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::host::layout::{IndexStyle, Layout, Role};
 use crate::lexicon::index::shows;
+use crate::markdown;
 use crate::markdown::outline::{Block, Kind};
 use crate::memory::note::Note;
 use crate::memory::{Memory, tags};
@@ -53,7 +54,7 @@ pub fn collapse(draft: &mut Draft, note: &Note, repeated: &[Range<usize>]) {
         let what = if source.starts_with('#') { "section" } else { "line" };
         let message = format!(
             "the {what} \"{}\" stood twice",
-            clip(&crate::markdown::plain(crate::markdown::strip_marker(source.lines().next().unwrap_or(source))), 50)
+            clip(&markdown::plain(markdown::strip_marker(source.lines().next().unwrap_or(source))), 50)
         );
         let change = Change::new(Rule::Repeat, &note.path, source, message).replacing(note, range, "");
         if draft.accepts(&change) {

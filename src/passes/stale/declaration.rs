@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::calendar::Day;
-use crate::lexicon::stale::Says;
+use crate::lexicon::stale::{Says, StaleWords};
 use crate::lexicon::{Language, Lexicon};
 use crate::markdown::{links, strip_marker};
 use crate::memory::kind::Kind;
@@ -96,7 +96,7 @@ impl Declaration {
             places.iter().map(|(_, range)| Statement::of(lexicon, &note.text[range.clone()])).collect();
         let said = |says| statements.iter().position(|statement| statement.says(lexicon, says));
         let status = note.get("status").map(|status| status.to_lowercase()).unwrap_or_default();
-        let has_status = |list: fn(&crate::lexicon::stale::StaleWords) -> &Vec<String>| {
+        let has_status = |list: fn(&StaleWords) -> &Vec<String>| {
             !status.is_empty()
                 && languages(&status).iter().any(|&language| list(lexicon.stale(language)).contains(&status))
         };

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::declaration::{Declaration, Statement, Withdrawal};
 use super::index;
 use crate::archive;
 use crate::host::layout::Role;
@@ -23,7 +24,6 @@ use crate::plan::draft::Draft;
 use crate::plan::memo::Memo;
 use crate::plan::retire::{Departure, Held, held_notes};
 use crate::text::count;
-use declaration::{Declaration, Statement, Withdrawal};
 
 /// Days without an edit, after which a note is…
 const FINISHED_AFTER: i64 = 30;
