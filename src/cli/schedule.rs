@@ -8,7 +8,6 @@ use super::{Exit, output};
 use crate::calendar::{Day, format_instant, minute_of_day};
 use crate::error::{Error, Result};
 use crate::host::environment::display;
-use crate::host::locate;
 use crate::memory::read::Scope;
 use crate::report::shell;
 use crate::report::terminal::{GREEN, RED, paint, safe};
@@ -38,9 +37,8 @@ fn install(args: &Install) -> Result<Exit> {
     let place = if args.all {
         "--all".to_owned()
     } else {
-        let located = locate::directory(args.place.dir.as_deref(), args.settings.layout.is_some())?;
         // What would fail every night fails now.
-        let root = Target::new(located, Scope::Live, &args.settings)?.located.root;
+        let root = Target::at(&args.place, Scope::Live, &args.settings)?.located.root;
         root.to_str()
             .ok_or_else(|| Error::new(format!("the path {} is not UTF-8", root.display()), "rename it and try again"))?
             .to_owned()

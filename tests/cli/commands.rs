@@ -120,14 +120,23 @@ fn a_users_words_add_and_switch_off_rules() {
 }
 
 #[test]
+fn a_users_cue_can_see_headings() {
+    let config = "[[words.en.cue]]\nname = 'drill'\nverdict = 'keep'\nsees = 'headings'\npatterns = ['^fire drill']\n";
+    let text = |last| format!("## Fire drill\n\n### Script\n\nIt broke yesterday.\n\n## Log\n\nIt broke {last}.\n");
+    let sandbox = Sandbox::with(&[("dream.toml", config), ("a.md", &text("yesterday"))]);
+    sandbox.run("--only dates --written-on 2026-03-05");
+    assert_eq!(sandbox.read("a.md"), text("on 2026-03-04"));
+}
+
+#[test]
 fn config_shows_where_each_setting_came_from() {
     let sandbox = Sandbox::with(&[
         ("../.config/dream/dream.toml", "max-lines = 100\nmax-chars = 9000\n"),
-        ("dream.toml", "max-lines = 150\n[rules]\norphan = 'error'\n"),
+        ("dream.toml", "max-lines = 150\nskip = ['0a1b2c3d']\n[rules]\norphan = 'error'\n"),
     ]);
     assert_snapshot!(
         sandbox
-            .run("config --stale-after 60")
+            .run("config --stale-after 60 --skip 4e5f6a7b")
             .stdout
             .lines()
             .filter(|line| !line.contains("journal") && !line.ends_with("# default"))
