@@ -79,12 +79,10 @@ pub fn find(text: &str) -> Vec<Secret> {
         if start < resume || (is_inside_word && !shape.inside_words) || !has_random_run(window) {
             continue;
         }
-        let pattern = &scanner.patterns[owner];
-        let captures = pattern.is_match(window).then(|| pattern.regex().captures(window)).flatten();
-        let Some(value) = captures.and_then(|captures| captures.get(1).or(captures.get(0))) else { continue };
-        resume = start + value.end();
-        if looks_live(value.as_str(), &scanner.rules.placeholders) {
-            found.push(Secret { kind: &shape.name, range: start + value.start()..resume });
+        let Some(value) = scanner.patterns[owner].groups(window).pop() else { continue };
+        resume = start + value.end;
+        if looks_live(&window[value.clone()], &scanner.rules.placeholders) {
+            found.push(Secret { kind: &shape.name, range: start + value.start..resume });
         }
     }
     if !label_ends.is_empty() {

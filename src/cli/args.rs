@@ -191,6 +191,7 @@ impl Settings {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Fail if the host would cut the index, and warn of what else is wrong
     Check(Check),

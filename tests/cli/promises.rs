@@ -165,7 +165,7 @@ fn keeps_the_promises(layout: &str, directory: &Directory) {
         files.iter().all(|(name, text)| text.lines().count() == wanted[name].lines().count()),
         "dates keep every line"
     );
-    let made_up = regex::Regex::new(r"\b(?:[bkmrztlnfpvg][aeiou]){4}\b").unwrap();
+    let made_up = regex::Regex::new(r"(?-u:\b)(?:[bkmrztlnfpvg][aeiou]){4}(?-u:\b)").unwrap();
     let known: String = files.iter().flat_map(|(name, text)| [name.as_str(), text]).collect();
     let invented =
         after.values().flat_map(|text| made_up.find_iter(text)).find(|found| !known.contains(found.as_str()));

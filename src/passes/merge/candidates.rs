@@ -7,11 +7,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::similarity::Collection;
+use super::similarity::{Collection, KEYS};
 use super::terms::Terms;
 
-/// How many of its rarest terms a note looks up.
-const KEYS: usize = 16;
 /// Of the notes that have a term, how many on either side are counted.
 const WINDOW: usize = 16;
 const COMPARED: usize = 3;
@@ -29,18 +27,23 @@ pub struct Pair {
 
 /// The most alike first.
 pub fn similar_pairs(notes: &[Arc<Terms>]) -> Vec<Pair> {
-    let collection = Collection::of(notes, KEYS);
+    let collection = Collection::of(notes);
     let postings = collection.postings();
     let least_votes = if notes.len() <= SMALL_FOLDER { 2 } else { 3 };
     let neighbours = |votes: &mut Vec<u8>, id: usize| {
         let mut windows = [&[][..]; KEYS];
-        windows.iter_mut().zip(collection.keys(id)).for_each(|(window, &key)| *window = near(postings.of(key), id));
+        windows
+            .iter_mut()
+            .zip(postings.around(id, collection.keys(id), WINDOW))
+            .for_each(|(window, notes)| *window = notes);
         let voters = || windows.iter().copied().flatten().map(|&other| other as usize);
         let mut ranked = Vec::new();
-        for other in voters() {
+        voters().for_each(|other| {
             votes[other] = votes[other].saturating_add(1);
-            ranked.extend((votes[other] == least_votes && other != id).then_some(other));
-        }
+            if votes[other] == least_votes && other != id {
+                ranked.push(other);
+            }
+        });
         ranked.sort_unstable_by_key(|&other| (std::cmp::Reverse(votes[other]), other.abs_diff(id), other));
         voters().for_each(|other| votes[other] = 0);
         ranked.into_iter().take(COMPARED).map(move |other| (id.min(other), id.max(other)))
@@ -55,21 +58,11 @@ pub fn similar_pairs(notes: &[Arc<Terms>]) -> Vec<Pair> {
     rank(&collection, notes.len(), &pairs)
 }
 
-/// The part of the sorted notes `having` a term that lies around `id`.
-fn near(having: &[u32], id: usize) -> &[u32] {
-    const WIDTH: usize = 2 * WINDOW + 1;
-    if having.len() <= WIDTH {
-        return having;
-    }
-    let start = having.partition_point(|&other| (other as usize) < id).saturating_sub(WINDOW).min(having.len() - WIDTH);
-    &having[start..start + WIDTH]
-}
-
 /// The same by comparing every pair, against which the tests hold `similar_pairs`.
 #[cfg(test)]
 pub fn all_pairs(notes: &[Arc<Terms>]) -> Vec<Pair> {
     let pairs: Vec<_> = (0..notes.len()).flat_map(|b| (0..b).map(move |a| (a, b))).collect();
-    rank(&Collection::of(notes, KEYS), notes.len(), &pairs)
+    rank(&Collection::of(notes), notes.len(), &pairs)
 }
 
 fn rank(collection: &Collection, notes: usize, pairs: &[(usize, usize)]) -> Vec<Pair> {

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use super::terms::{Counted, REPEATS, Tally, Terms, term_of};
 use crate::lexicon::merge::MERGE_WORDS;
 
+/// How many of its rarest terms a note looks up.
+pub const KEYS: usize = 16;
 /// Rarity is counted as if the folder held this many more notes, so that in a small one a shared term is not taken for a common one.
 const UNSEEN_NOTES: f32 = 30.0;
 
@@ -32,18 +34,25 @@ pub struct Postings<'a> {
     /// For each cell, where its part of `notes` ends.
     ends: Vec<u32>,
     notes: Vec<u32>,
+    /// For each note, where it stands in `notes` under each of its keys.
+    places: Vec<[u32; KEYS]>,
 }
 
 impl Postings<'_> {
-    pub fn of(&self, key: u32) -> &[u32] {
-        let cell = key as usize & (self.ends.len() - 1);
-        let end = self.ends[cell] as usize;
-        &self.notes[end - usize::from(self.having[cell])..end]
+    /// For each of the `keys` of note `id`, the notes that have it. Of many, the `2 * reach + 1` around `id`.
+    pub fn around(&self, id: usize, keys: &[u32], reach: usize) -> impl Iterator<Item = &[u32]> {
+        keys.iter().zip(self.places[id]).map(move |(&key, place)| {
+            let cell = key as usize & (self.ends.len() - 1);
+            let (end, length) = (self.ends[cell] as usize, usize::from(self.having[cell]));
+            let width = length.min(2 * reach + 1);
+            let start = (place as usize).saturating_sub(reach).clamp(end - length, end - width);
+            &self.notes[start..start + width]
+        })
     }
 }
 
 impl<'a> Collection<'a> {
-    pub fn of(notes: &'a [Arc<Terms>], most_keys: usize) -> Self {
+    pub fn of(notes: &'a [Arc<Terms>]) -> Self {
         let document = |terms: &'a Arc<Terms>| Document {
             terms: &terms.counted,
             body: terms.body,
@@ -66,9 +75,10 @@ impl<'a> Collection<'a> {
         };
         let rarity = (0..=notes.len().min(u16::MAX.into())).map(weight).collect();
         let mut collection = Self { documents: Vec::new(), having, rarity };
-        documents.par_iter_mut().with_min_len(32).for_each_init(Vec::new, |ranked, document| {
-            document.keys = collection.rarest(document.terms, most_keys, ranked)
-        });
+        documents
+            .par_iter_mut()
+            .with_min_len(32)
+            .for_each_init(Vec::new, |ranked, document| document.keys = collection.rarest(document.terms, ranked));
         collection.documents = documents;
         collection
     }
@@ -81,7 +91,7 @@ impl<'a> Collection<'a> {
         REPEATS[term.count() as usize] * self.rarity[self.having(term)]
     }
 
-    fn rarest(&self, terms: &[Counted], most: usize, ranked: &mut Vec<u64>) -> Box<[u32]> {
+    fn rarest(&self, terms: &[Counted], ranked: &mut Vec<u64>) -> Box<[u32]> {
         // A term that no other note has wraps round to the end, where one that is past counting already is.
         const NO_KEY: u64 = (u16::MAX as u64 - 2) << 32;
         let rank = |term: &Counted| {
@@ -90,10 +100,10 @@ impl<'a> Collection<'a> {
         };
         ranked.clear();
         ranked.extend(terms.iter().map(rank));
-        if ranked.len() > most {
-            ranked.select_nth_unstable(most);
+        if ranked.len() > KEYS {
+            ranked.select_nth_unstable(KEYS);
         }
-        ranked.iter().take(most).filter(|&&key| key < NO_KEY).map(|&key| key as u32).collect()
+        ranked.iter().take(KEYS).filter(|&&key| key < NO_KEY).map(|&key| key as u32).collect()
     }
 
     pub fn keys(&self, id: usize) -> &[u32] {
@@ -115,7 +125,9 @@ impl<'a> Collection<'a> {
             }
         }
         let mut notes = vec![0; total as usize];
+        let mut places = vec![[0; KEYS]; self.documents.len()];
         for (id, document) in self.documents.iter().enumerate() {
+            places[id].iter_mut().zip(&document.keys).for_each(|(place, &key)| *place = ends[cell(key)]);
             for term in document.terms {
                 // What is no key lands in the first place, which spares a branch.
                 let end = &mut ends[cell(term.term())];
@@ -123,7 +135,7 @@ impl<'a> Collection<'a> {
                 *end += u32::from(*end > 0);
             }
         }
-        Postings { having: &self.having, ends, notes }
+        Postings { having: &self.having, ends, notes, places }
     }
 
     fn length(&self, document: &Document) -> f32 {

@@ -67,7 +67,7 @@ impl Statement {
         let markers = languages(&self.0).iter().flat_map(|&language| &lexicon.stale(language).marker);
         markers
             .filter(|marker| marker.says == Says::Deadline && !self.0.is_empty() && marker.matches(&self.0))
-            .find_map(|marker| Day::find(marker.patterns.regex().find(&self.0)?.as_str()))
+            .find_map(|marker| Day::find(&self.0[marker.patterns.groups(&self.0).first()?.clone()]))
     }
 }
 
