@@ -60,9 +60,10 @@ impl<'a> Collection<'a> {
             keys: [].into(),
         };
         let mut documents: Vec<Document> = notes.iter().map(document).collect();
-        // The vocabulary grows about as the square root of the text.
+        // The vocabulary grows about as the square root of the text. Past the cap, terms share more cells,
+        // but each note has fewer of its own, so no more false keys arise.
         let cells = (documents.iter().map(|document| document.terms.len()).sum::<usize>().isqrt() * 512)
-            .max(1 << 14)
+            .clamp(1 << 14, 1 << 20)
             .next_power_of_two();
         let mut having = vec![0_u16; cells];
         for term in documents.iter().flat_map(|document| document.terms) {
