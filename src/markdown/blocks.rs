@@ -42,10 +42,9 @@ impl Code {
 pub fn scan(text: &str, body: usize) -> (Vec<Found>, Code) {
     let (mut blocks, mut code) = (Vec::new(), Code::default());
     let mut resume = body;
-    let lines: Vec<Range<usize>> =
-        text::lines(&text[body..]).map(|(start, line)| body + start..body + start + line.len()).collect();
-    let is_plain = |line: &Range<usize>| is_plain_item(&text[line.clone()]);
-    for run in lines.chunk_by(|a, b| is_plain(b) && is_plain(a)).filter(|run| run.len() >= SHORTEST_SKIPPED) {
+    let plain = text::lines(&text[body..]).filter(|(_, line)| is_plain_item(line));
+    let items: Vec<Range<usize>> = plain.map(|(_, line)| text::range_in(text, line)).collect();
+    for run in items.chunk_by(|a, b| a.end == b.start).filter(|run| run.len() >= SHORTEST_SKIPPED) {
         let [first, between @ .., last] = run else { continue };
         let (before, found) = parse(&text[..first.end], resume);
         if !before.iter().any(|block| block.kind == Kind::Item && block.content.start == first.start) {
