@@ -68,3 +68,15 @@ fn a_lone_link_that_cannot_be_packed_is_left() {
         Sandbox::with(&[("MEMORY.md", index), ("feedback_a.md", "a"), ("feedback_b.md", "b"), ("feedback_c.md", "c")]);
     assert!(sandbox.rules("changes", "--dry-run --max-lines 6").iter().filter(|rule| *rule == "pack").count() <= 3);
 }
+
+#[test]
+fn the_owners_hook_for_a_topic_stays_when_the_topic_grows() {
+    let pointer = "- [Shell](topic-shell.md) — run `make sync` first\n";
+    let sandbox = Sandbox::with(&[
+        ("MEMORY.md", &format!("# M\n\n{pointer}\n## Shell\n\n{}", lines(170, |n| format!("- alias {n}")))),
+        ("topic-shell.md", "---\ndream: topic\n---\n\n# Shell\n\nAlways run `make sync` first.\n"),
+    ]);
+    sandbox.run("");
+    assert!(sandbox.read("topic-shell.md").contains("- alias"));
+    assert!(sandbox.read("MEMORY.md").contains(pointer), "{}", sandbox.read("MEMORY.md"));
+}

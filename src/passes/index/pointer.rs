@@ -1,7 +1,5 @@
 //! The lines and files that dream writes itself.
 
-use std::cell::LazyCell;
-
 use super::view::View;
 use crate::markdown::frontmatter::quote;
 use crate::markdown::{links, plain};
@@ -66,14 +64,11 @@ pub enum Upkeep {
 /// A pointer to `path`, or a new hook for the one that is there, unless the owner has reworded it.
 pub fn upkeep(draft: &Draft, view: &View, path: &str, title: &str, hook: &str) -> Upkeep {
     let Some(entry) = view.pointer_to(path) else { return Upkeep::Add(line(title, path, hook)) };
-    let (old, file) = (entry.hook(&view.index), draft.note(path));
-    let text = file.as_ref().map_or("", |file| &file.text);
-    let unmarked = LazyCell::new(|| plain(text));
+    let (old, file) = (entry.hook(&view.index), draft.note(path).map(|note| plain(&note.text)).unwrap_or_default());
     let pieces: Vec<&str> =
         old.split([';', ',', '／', '、', '…']).map(str::trim).filter(|piece| !piece.is_empty()).collect();
-    let is_generated = !pieces.is_empty()
-        && pieces.iter().filter(|piece| text.contains(**piece) || unmarked.contains(**piece)).count() * 3
-            >= pieces.len() * 2;
+    let is_generated =
+        !pieces.is_empty() && pieces.iter().filter(|piece| file.contains(**piece)).count() * 3 >= pieces.len() * 2;
     if is_generated
         && old != hook
         && entry.shape == Shape::Block
