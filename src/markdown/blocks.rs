@@ -1,6 +1,7 @@
 //! The blocks and code of a text, at any depth, as the Markdown parser sees them.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use pulldown_cmark::{Event, Tag};
 
@@ -25,15 +26,16 @@ pub struct Code {
     found: Vec<Range<usize>>,
     /// List items that the parser has not seen.
     skipped: Vec<Range<usize>>,
+    /// The code in those, once asked for.
+    in_skipped: OnceLock<Vec<Range<usize>>>,
 }
 
 impl Code {
     pub fn overlaps(&self, text: &str, range: &Range<usize>) -> bool {
-        let in_item = || {
-            let (start, end) = (text::line_start(text, range.start), text::line_end(text, range.start));
-            text[start..end].contains('`') && text::overlaps(&parse(&text[..end], start).1, range)
-        };
-        text::overlaps(&self.found, range) || (text::overlaps(&self.skipped, range) && in_item())
+        let parse_skipped = || self.skipped.iter().flat_map(|items| parse(&text[..items.end], items.start).1).collect();
+        text::overlaps(&self.found, range)
+            || (text::overlaps(&self.skipped, range)
+                && text::overlaps(self.in_skipped.get_or_init(parse_skipped), range))
     }
 }
 

@@ -166,6 +166,7 @@ fn a_long_line_and_deep_brackets_finish() {
         "It broke yesterday. ".repeat(size / 200),
         "[a](a.md) ".repeat(size / 50),
         "「(\"".repeat(10_000),
+        ["- item\n".repeat(8), "- item\n".repeat(8)].join(&format!("- a `b` {}\n", "[[gone]] ".repeat(20_000))),
     ];
     for line in lines {
         let sandbox = Sandbox::with(&[("MEMORY.md", &line), ("a.md", &line), ("b.md", &line)]);
