@@ -36,8 +36,10 @@ impl Passes {
             Self { readers: Readers { selected: selected.to_vec(), ..Readers::default() }, ..Self::default() };
         let graph = draft.graph();
         passes.readers.read_while(&draft.memory, &graph, draft.options, || {
-            graph.index.into_iter().for_each(|index| _ = graph.notes[index].entries());
-            graph.resolve_all();
+            if selected.iter().any(|pass| matches!(pass, Pass::Merge | Pass::Stale | Pass::Index)) {
+                graph.index.into_iter().for_each(|index| _ = graph.notes[index].entries());
+                graph.resolve_all();
+            }
         });
         passes
     }
@@ -48,7 +50,7 @@ impl Passes {
             Pass::Dates => readers.dates.run(draft),
             Pass::Merge => readers.merge.run(draft),
             Pass::Stale => readers.stale.run(draft),
-            // It needs one thread and leaves the topics alone, so the others can read for the next round.
+            // It mostly needs one thread and leaves the topics alone, so the others can read for the next round.
             Pass::Index => {
                 readers.read_while(&draft.memory.clone(), &draft.graph(), draft.options, || index.run(draft))
             }

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::sandbox::{Sandbox, note, texts};
+use crate::sandbox::{Sandbox, note, slug, texts};
 
 #[test]
 fn each_fixture_has_its_patch() {
@@ -174,7 +174,7 @@ fn bad_input_is_named_and_nothing_is_written() {
     let tried = |words: &&str| {
         format!("$ dream {words}\n{}", sandbox.dream(&words.split_whitespace().collect::<Vec<_>>()).expect(2).all())
     };
-    let slug = sandbox.home.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let slug = slug(&sandbox.home);
     assert_snapshot!(commands.iter().map(tried).collect::<Vec<_>>().join("\n").replace(&slug, "SLUG"));
     assert!(
         texts(&crate::sandbox::tree(&sandbox.home))

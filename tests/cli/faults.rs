@@ -9,12 +9,10 @@ use dream::plan::{Options, Plan, plan};
 use dream::store::disk::Disk;
 use dream::store::{Applied, Store};
 
-use crate::sandbox::{Sandbox, TODAY, Tree, fixture, tree};
+use crate::sandbox::{Sandbox, TODAY, Tree, tree};
 
 fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::new();
-    tree(&fixture("formats/v1/before")).iter().for_each(|(name, (bytes, ..))| sandbox.write(name, bytes));
-    sandbox
+    Sandbox::new().copy_of("formats/v1/before")
 }
 
 fn planned(sandbox: &Sandbox) -> Plan {

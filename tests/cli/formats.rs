@@ -7,9 +7,7 @@ use dream::store::state::State;
 use crate::sandbox::{Sandbox, fixture, texts, tree};
 
 fn after_the_stored_run() -> Sandbox {
-    let sandbox = Sandbox::new();
-    tree(&fixture("formats/v1/after")).iter().for_each(|(name, (bytes, ..))| sandbox.write(name, bytes));
-    sandbox
+    Sandbox::new().copy_of("formats/v1/after")
 }
 
 #[test]
@@ -48,8 +46,7 @@ fn the_json_output_still_has_all_that_it_had() {
             _ => now == stored || (now.is_string() && stored.is_string()),
         }
     }
-    let sandbox = Sandbox::new();
-    tree(&fixture("formats/v1/before")).iter().for_each(|(name, (bytes, ..))| sandbox.write(name, bytes));
+    let sandbox = Sandbox::new().copy_of("formats/v1/before");
     let stored = serde_json::from_slice(&fs::read(fixture("formats/v1/output.json")).unwrap()).unwrap();
     assert!(has_shape(&sandbox.json("--dry-run"), &stored));
 }

@@ -1,13 +1,8 @@
 //! Finding memory as Claude Code does.
 
 use std::fs;
-use std::path::Path;
 
-use crate::sandbox::{Sandbox, TODAY};
-
-fn slug(path: &Path) -> String {
-    path.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
-}
+use crate::sandbox::{Sandbox, TODAY, slug};
 
 fn chosen(sandbox: &Sandbox) -> String {
     let output: serde_json::Value =

@@ -45,6 +45,11 @@ pub fn effort() -> usize {
     std::env::var("DREAM_TEST_EFFORT").map_or(1, |factor| factor.parse().unwrap())
 }
 
+/// The name that Claude Code gives the folder of a project at `path`.
+pub fn slug(path: &Path) -> String {
+    path.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+}
+
 pub fn note(kind: &str, description: &str, body: &str) -> String {
     format!("---\ndescription: {description}\ntype: {kind}\n---\n\n{body}\n")
 }
@@ -93,9 +98,12 @@ impl Sandbox {
     }
 
     pub fn filled_from(self, name: &str) -> Self {
-        tree(&fixture("memory").join(name))
-            .iter()
-            .for_each(|(name, (bytes, ..))| self.write_on("2026-12-28", name, bytes));
+        self.copy_of(&format!("memory/{name}"))
+    }
+
+    /// The same for any folder in `fixtures/`.
+    pub fn copy_of(self, folder: &str) -> Self {
+        tree(&fixture(folder)).iter().for_each(|(name, (bytes, ..))| self.write(name, bytes));
         self
     }
 

@@ -182,8 +182,9 @@ fn judge(graph: &Graph, layout: Layout, a: &Arc<Note>, b: &Arc<Note>) -> (Verdic
         return (verdict, None);
     }
     let (survivor, absorbed) = siblings::best_first(graph, layout, a, b);
-    let alignment = if Arc::ptr_eq(survivor, a) { alignment } else { alignment.reversed() };
-    let may_merge = alignment.verdict() == Verdict::Same && absorbed.is_removable();
+    let is_reversed = !Arc::ptr_eq(survivor, a);
+    let alignment = if is_reversed { alignment.reversed() } else { alignment };
+    let may_merge = absorbed.is_removable() && (!is_reversed || alignment.verdict() == Verdict::Same);
     (verdict, may_merge.then(|| Merger::of(survivor, absorbed, &alignment)))
 }
 

@@ -38,11 +38,16 @@ pub struct Postings<'a> {
     places: Vec<[u32; KEYS]>,
 }
 
+/// The place of `term` in a table that has one for each cell.
+fn cell<T>(table: &[T], term: u32) -> usize {
+    term as usize & (table.len() - 1)
+}
+
 impl Postings<'_> {
     /// For each of the `keys` of note `id`, the notes that have it. Of many, the `2 * reach + 1` around `id`.
     pub fn around(&self, id: usize, keys: &[u32], reach: usize) -> impl Iterator<Item = &[u32]> {
         keys.iter().zip(self.places[id]).map(move |(&key, place)| {
-            let cell = key as usize & (self.ends.len() - 1);
+            let cell = cell(&self.ends, key);
             let (end, length) = (self.ends[cell] as usize, usize::from(self.having[cell]));
             let width = length.min(2 * reach + 1);
             let start = (place as usize).saturating_sub(reach).clamp(end - length, end - width);
@@ -67,10 +72,13 @@ impl<'a> Collection<'a> {
             .next_power_of_two();
         let mut having = vec![0_u16; cells];
         for term in documents.iter().flat_map(|document| document.terms) {
-            let cell = &mut having[term.term() as usize & (cells - 1)];
-            *cell = cell.saturating_add(1);
+            let at = cell(&having, term.term());
+            having[at] = having[at].saturating_add(1);
         }
-        MERGE_WORDS.common.iter().for_each(|&hash| having[term_of(hash) as usize & (cells - 1)] = 0);
+        for &hash in &MERGE_WORDS.common {
+            let at = cell(&having, term_of(hash));
+            having[at] = 0;
+        }
         let weight = |having: usize| {
             if having == 0 { 0.0 } else { ((notes.len() as f32 + UNSEEN_NOTES) / (having as f32 + 1.0)).ln() }
         };
@@ -85,7 +93,7 @@ impl<'a> Collection<'a> {
     }
 
     fn having(&self, term: Counted) -> usize {
-        usize::from(self.having[term.term() as usize & (self.having.len() - 1)]).min(self.rarity.len() - 1)
+        usize::from(self.having[cell(&self.having, term.term())]).min(self.rarity.len() - 1)
     }
 
     fn weight(&self, term: Counted) -> f32 {
@@ -96,7 +104,7 @@ impl<'a> Collection<'a> {
         // A term that no other note has wraps round to the end, where one that is past counting already is.
         const NO_KEY: u64 = (u16::MAX as u64 - 2) << 32;
         let rank = |term: &Counted| {
-            let having = self.having[term.term() as usize & (self.having.len() - 1)];
+            let having = self.having[cell(&self.having, term.term())];
             u64::from(having.wrapping_sub(2)) << 32 | u64::from(term.term())
         };
         ranked.clear();
@@ -117,7 +125,7 @@ impl<'a> Collection<'a> {
     }
 
     pub fn postings(&self) -> Postings<'_> {
-        let cell = |term: u32| term as usize & (self.having.len() - 1);
+        let cell = |term: u32| cell(&self.having, term);
         let (mut ends, mut total) = (vec![0; self.having.len()], 1);
         for cell in self.documents.iter().flat_map(|document| &document.keys).map(|&key| cell(key)) {
             if ends[cell] == 0 {
