@@ -16,6 +16,10 @@ soak-kill:
 bench *filters:
     cargo bench --bench bench -- {{filters}}
 
+# Fit rules/dates.*.tsv to fixtures/dates, and print the cross-validated accuracy
+fit:
+    DREAM_FIT=1 cargo test --lib dates::fit -- --nocapture
+
 # Accept new snapshots, and publish the JSON schema
 bless:
     cargo run -q -- schema > docs/output.schema.json

@@ -1,8 +1,9 @@
-//! The shape of `rules/dates.*.toml`.
+//! The shape of `rules/dates.*.toml`, and of the weights of words beside them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Language, Pattern, Sets, UserWords};
@@ -10,6 +11,8 @@ use crate::calendar::Weekday;
 use crate::text::finder::WordFinder;
 
 pub const SOURCES: [&str; 2] = [include_str!("../../rules/dates.en.toml"), include_str!("../../rules/dates.ja.toml")];
+/// A weight, a tab and a term on each line.
+pub const WEIGHTS: [&str; 2] = [include_str!("../../rules/dates.en.tsv"), include_str!("../../rules/dates.ja.tsv")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -24,6 +27,12 @@ pub enum Unit {
     Ambiguous,
     /// A longer word that only contains a date word, such as 明日香.
     Nothing,
+}
+
+impl Unit {
+    pub fn is_datable(self) -> bool {
+        matches!(self, Self::Day | Self::Week | Self::Month | Self::Year)
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -42,7 +51,7 @@ pub struct Phrase {
     /// The time of day, as the wording needs it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<String>,
-    /// Whether the word often means "at present": it is dated only when a cue says so, and stays.
+    /// Whether the word often means "at present": it is dated only if a cue speaks for it, and stays.
     #[serde(default)]
     pub needs_event: bool,
     #[serde(default, skip_serializing)]
@@ -73,6 +82,10 @@ pub enum Reach {
     Plain,
     Past,
     Future,
+    /// With a time of day.
+    Part,
+    /// A year by name, not by count.
+    Year,
 }
 
 /// The sort of note that a sentence stands in.
@@ -97,11 +110,16 @@ pub enum Sight {
 }
 
 /// Something in or above a sentence that tells whether its phrase points at one particular time.
+/// It has a `verdict`, which settles that, or a `weight`.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Cue {
     pub name: String,
-    pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// How far it speaks for a date or, if negative, against one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<i8>,
     #[serde(default)]
     pub phrases: Reach,
     /// If given, the only sort of note in which the cue holds.
@@ -126,6 +144,8 @@ impl Cue {
             Reach::Plain => !phrase.needs_event,
             Reach::Past => phrase.offset < 0,
             Reach::Future => phrase.offset > 0,
+            Reach::Part => phrase.part.is_some(),
+            Reach::Year => phrase.unit == Unit::Year && !phrase.counted,
             Reach::NeedsEvent => phrase.needs_event,
             Reach::CountedAhead => phrase.counted && phrase.offset > 0,
         };
@@ -178,6 +198,8 @@ pub struct Forms {
 pub struct DateFile {
     #[serde(default)]
     sets: Sets,
+    /// The sum of weights at which a phrase is dated.
+    pub enough: i32,
     /// Each day's names, from Monday.
     pub weekdays: [Vec<String>; 7],
     pub weekday_then_week: Vec<String>,
@@ -197,6 +219,8 @@ pub struct DateWords {
     pub finder: WordFinder,
     /// For each of the finder's words, its position in `file.phrase` and the weekday that it names.
     pub meanings: Vec<(usize, Option<Weekday>)>,
+    language: Language,
+    weights: OnceLock<FxHashMap<&'static str, i8>>,
 }
 
 impl DateWords {
@@ -226,7 +250,18 @@ impl DateWords {
                 }
             }
         }
-        Self { file, finder: WordFinder::new(words), meanings }
+        Self { file, finder: WordFinder::new(words), meanings, language, weights: OnceLock::new() }
+    }
+
+    /// How far each term around a phrase speaks for a date.
+    pub fn weights(&self) -> &FxHashMap<&'static str, i8> {
+        self.weights.get_or_init(|| {
+            let rows: Vec<_> =
+                WEIGHTS[self.language as usize].lines().filter_map(|line| line.split_once('\t')).collect();
+            rows.into_iter()
+                .map(|(weight, term)| (term, weight.parse().expect("the tests write the weights")))
+                .collect()
+        })
     }
 
     pub fn has_rule(&self, name: &str) -> bool {

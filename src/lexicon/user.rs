@@ -39,6 +39,9 @@ impl UserWords {
             for pattern in cues.chain(additions.marker.iter().flat_map(|marker| [&marker.patterns, &marker.unless])) {
                 pattern.validate()?;
             }
+            if let Some(cue) = additions.cue.iter().find(|cue| cue.verdict.is_some() == cue.weight.is_some()) {
+                return Err(format!("the cue `{}` needs a `verdict` or a `weight`, and not both", cue.name));
+            }
             if let Some(phrase) = additions
                 .phrase
                 .iter()

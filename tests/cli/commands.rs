@@ -129,6 +129,21 @@ fn a_users_cue_can_see_headings() {
 }
 
 #[test]
+fn a_users_cue_has_a_weight_or_a_verdict() {
+    let cue = |effect| format!("[[words.en.cue]]\nname = 'drill'\n{effect}\npatterns = ['drill']\n");
+    let text = "The drill broke yesterday.\n";
+    for (effect, wanted) in [("weight = -1", "The drill broke on 2026-03-04.\n"), ("weight = -100", text)] {
+        let sandbox = Sandbox::with(&[("dream.toml", &cue(effect)), ("a.md", text)]);
+        sandbox.run("--only dates --written-on 2026-03-05");
+        assert_eq!(sandbox.read("a.md"), wanted);
+    }
+    for effect in ["", "weight = 5\nverdict = 'keep'"] {
+        let sandbox = Sandbox::with(&[("dream.toml", &cue(effect)), ("a.md", text)]);
+        sandbox.on_memory("--only dates").expect(2).says("the cue `drill` needs a `verdict` or a `weight`");
+    }
+}
+
+#[test]
 fn config_shows_where_each_setting_came_from() {
     let sandbox = Sandbox::with(&[
         ("../.config/dream/dream.toml", "max-lines = 100\nmax-chars = 9000\n"),

@@ -1,12 +1,13 @@
-//! Does a phrase point at one particular time? Most do not.
+//! Does a phrase point at one particular time? Most do not: here go code, quotations and names, and `weigh` has the rest.
 
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::mention::{self, Mention};
+use super::weigh::Context;
 use crate::evidence::dating;
 use crate::host::layout::{Role, opens_with_date};
-use crate::lexicon::dates::{Cue, DateWords, Genre, Phrase, Sight, Unit, Verdict};
+use crate::lexicon::dates::{Genre, Verdict};
 use crate::lexicon::{Language, Lexicon};
 use crate::markdown::links::{self, Form};
 use crate::markdown::prose::{self, Passage};
@@ -17,6 +18,8 @@ use crate::text::{self, range_in, sentences};
 
 /// How much of a sentence, on either side of the phrase, the cues see.
 const REACH: usize = 240;
+/// A sentence with more phrases is left alone. Each date can tip the next phrase, and the passes must settle.
+const MOST_IN_A_SENTENCE: usize = 12;
 
 /// A phrase that is to be dated or reported.
 #[derive(Clone, Debug)]
@@ -42,6 +45,11 @@ struct Setting<'a> {
 }
 
 pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
+    note_by(lexicon, note, |_, context| context.verdict())
+}
+
+/// `decide` is asked about each phrase of the author's own prose that is no name.
+pub fn note_by(lexicon: &Lexicon, note: &Note, mut decide: impl FnMut(&Mention, &Context) -> Verdict) -> Vec<Judged> {
     let mut mentions = mention::find(lexicon, &note.text).into_iter().peekable();
     if mentions.peek().is_none() {
         return Vec::new();
@@ -62,7 +70,9 @@ pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
             std::iter::from_fn(|| mentions.next_if(|mention| mention.range.end <= passage.range.end)).collect();
         if !within.is_empty() {
             let setting = Setting { note: Some(note), ..Setting::new(&note.text, genre, passage) };
-            judged.extend(within.into_iter().filter_map(|mention| setting.judge(lexicon, mention)));
+            let by_sentence = within.chunk_by(|a, b| setting.sentence_of(a) == setting.sentence_of(b));
+            let mentions = by_sentence.filter(|mentions| mentions.len() <= MOST_IN_A_SENTENCE).flatten();
+            judged.extend(mentions.filter_map(|mention| setting.judge(lexicon, mention.clone(), &mut decide)));
         }
     }
     judged.retain(|phrase| !note.is_kept(&phrase.mention.range));
@@ -72,9 +82,9 @@ pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
 /// The verdicts on the phrases of one line of prose.
 pub fn line<'a>(lexicon: &'a Lexicon, line: &'a str) -> impl Iterator<Item = Verdict> + 'a {
     mention::find(lexicon, line).into_iter().filter_map(move |mention| {
-        let is_datable = !matches!(mention.phrase(lexicon.dates(mention.language)).unit, Unit::Vague | Unit::Ambiguous);
+        let is_datable = mention.phrase(lexicon.dates(mention.language)).unit.is_datable();
         Setting::new(line, Genre::Other, Passage { range: 0..line.len(), is_heading: false })
-            .judge(lexicon, mention)
+            .judge(lexicon, mention, |_, context| context.verdict())
             .filter(|_| is_datable)
             .map(|phrase| phrase.verdict)
     })
@@ -110,13 +120,18 @@ impl<'a> Setting<'a> {
         }
     }
 
-    fn judge(&self, lexicon: &Lexicon, mention: Mention) -> Option<Judged> {
+    fn judge(
+        &self,
+        lexicon: &Lexicon,
+        mention: Mention,
+        decide: impl FnOnce(&Mention, &Context) -> Verdict,
+    ) -> Option<Judged> {
         let words = lexicon.dates(mention.language);
         let (phrase, range) = (mention.phrase(words), &mention.range);
         if text::overlaps(&self.verbatim, range) || text::overlaps(&self.titles, range) {
             return None;
         }
-        let whole = self.sentences.get(self.sentences.partition_point(|sentence| sentence.end <= range.start))?;
+        let whole = self.sentence_of(&mention)?;
         let start = whole.start.max(self.text.ceil_char_boundary(range.start.saturating_sub(REACH))).min(range.start);
         let sentence = start..whole.end.min(self.text.floor_char_boundary(range.end + REACH)).max(range.end);
         let (before, after) = (self.plain(sentence.start..range.start), self.plain(range.end..sentence.end));
@@ -136,25 +151,18 @@ impl<'a> Setting<'a> {
             .next()
             .filter(|label| label.len() < 28 && sentence.start >= self.passage.range.start + label.len());
         let label = label.map(|label| self.plain(range_in(self.text, label)) + " ").unwrap_or_default();
-        let context = format!("{}{label}{before}¤{after}", if self.passage.is_heading { "# " } else { "" });
+        let seen = format!("{}{label}{before}¤{after}", if self.passage.is_heading { "# " } else { "" });
         // A log is a conversation, and whoever spoke in it spoke on its day.
         let is_log = self.note.is_some_and(|note| note.role == Role::Log);
-        let spoken = context.split_once(": ").filter(|(speaker, _)| is_log && speaker.chars().all(char::is_alphabetic));
-        let verdict = self.apply_cues(words, phrase, spoken.map_or(&context, |(_, words)| words));
+        let spoken = seen.split_once(": ").filter(|(speaker, _)| is_log && speaker.chars().all(char::is_alphabetic));
+        let seen = spoken.map_or(&*seen, |(_, words)| words);
+        let verdict =
+            decide(&mention, &Context { words, phrase, genre: self.genre, sentence: seen, headings: self.headings() });
         (verdict != Verdict::Keep).then_some(Judged { mention, sentence, verdict })
     }
 
-    fn apply_cues(&self, words: &DateWords, phrase: &Phrase, sentence: &str) -> Verdict {
-        let cues = || words.file.cue.iter().filter(|cue| cue.is_about(phrase, self.genre));
-        let holds = |cue: &&Cue| match cue.sees {
-            Sight::Sentence => cue.matches(sentence),
-            Sight::Headings => self.headings().iter().any(|heading| cue.matches(heading)),
-        };
-        // Most of these have no sign of an event, and then no other cue need be compiled.
-        if phrase.needs_event && !cues().filter(|cue| cue.verdict == Verdict::Rewrite).any(|cue| holds(&cue)) {
-            return Verdict::Keep;
-        }
-        cues().find(holds).map_or(Verdict::Rewrite, |cue| cue.verdict)
+    fn sentence_of(&self, mention: &Mention) -> Option<&Range<usize>> {
+        self.sentences.get(self.sentences.partition_point(|sentence| sentence.end <= mention.range.start))
     }
 
     /// The headings above the passage, and the lead-in of its list. A diary's say only what the day held.
@@ -241,5 +249,6 @@ fn folded(text: &str) -> String {
 /// Whether a year follows in brackets. No cue can override this, or a run would never settle.
 fn has_date_after(after: &str) -> bool {
     let aside = after.trim_start_matches("'s").trim_start().strip_prefix('(').and_then(|rest| rest.split(')').next());
-    aside.is_some_and(|aside| aside.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4))
+    let is_year = |word: &str| word.len() == 4 && word.bytes().all(|byte| byte.is_ascii_digit());
+    aside.is_some_and(|aside| aside.split(|c: char| !c.is_ascii_alphanumeric() && c != '#').any(is_year))
 }

@@ -1,13 +1,17 @@
 //! Rewrites relative dates as absolute ones.
 //!
-//! `mention` finds the phrases, `judge` asks whether each points at one particular time, the
+//! `mention` finds the phrases, `judge` and `weigh` ask whether each points at one particular time, the
 //! evidence says when it was written, and `wording` puts the date as a person would.
 
 mod judge;
 pub mod mention;
 pub mod period;
+mod terms;
+mod weigh;
 mod wording;
 
+#[cfg(test)]
+mod fit;
 #[cfg(test)]
 mod tests;
 

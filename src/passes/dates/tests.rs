@@ -52,6 +52,28 @@ fn months_years_and_leap_days_turn_over() {
 }
 
 #[test]
+fn what_cannot_be_dated_is_reported_unless_it_is_a_rule() {
+    let options = Options { passes: vec![Pass::Dates], ..Options::new("2026-03-05".parse().unwrap()) };
+    let rules = |line| -> Vec<Rule> {
+        plan(&Memory::of(&[("note.md", line)]), &options).unwrap().findings.iter().map(|finding| finding.rule).collect()
+    };
+    assert_eq!(rules("Review next Friday."), [Rule::AmbiguousDate]);
+    assert_eq!(rules("レビューは今度の金曜。"), [Rule::AmbiguousDate]);
+    assert_eq!(rules("Flaky lately."), [Rule::VagueDate]);
+    assert_eq!(rules("Always list the files that changed recently."), []);
+}
+
+#[test]
+fn a_run_of_phrases_settles() {
+    for clause in ["tonight without making an account and ", "今日 3 回、桁の足りない品番が倉庫へ流れた・"]
+    {
+        let dated = dated_on("2026-03-05", &clause.repeat(12));
+        assert_eq!(dated_on("2026-03-05", &dated), dated);
+        assert_eq!(dated_on("2026-03-05", &clause.repeat(60)), clause.repeat(60));
+    }
+}
+
+#[test]
 fn a_description_stays_valid_yaml() {
     let note = "---\ndescription: \"Broke yesterday: see log\"\nname: yesterday\n---\n";
     assert_eq!(

@@ -1,0 +1,70 @@
+//! Weighing what stands around a phrase. Weights are tenths of the logarithm of the odds that it needs a date.
+
+use super::terms;
+use crate::lexicon::dates::{Cue, DateWords, Genre, Phrase, Sight, Verdict};
+
+/// A phrase as the cues see it.
+pub struct Context<'a> {
+    pub words: &'a DateWords,
+    pub phrase: &'a Phrase,
+    pub genre: Genre,
+    pub sentence: &'a str,
+    pub headings: &'a [String],
+}
+
+impl Context<'_> {
+    pub fn verdict(&self) -> Verdict {
+        let is_favoured = !self.lacks_event() && self.is_favoured();
+        // Most are kept, and then no cue that could only keep them need be compiled.
+        if !is_favoured && self.settled_by(|verdict| verdict != Verdict::Keep).is_none() {
+            return Verdict::Keep;
+        }
+        self.settled_by(|_| true).unwrap_or(Verdict::Rewrite)
+    }
+
+    /// The verdict of the first cue that holds, among those whose verdict `counts`.
+    pub fn settled_by(&self, counts: impl Fn(Verdict) -> bool) -> Option<Verdict> {
+        self.words.file.cue.iter().find_map(|cue| cue.verdict.filter(|&verdict| counts(verdict) && self.shows(cue)))
+    }
+
+    /// The weights of the cues that hold, among those whose weight `counts`.
+    pub fn cue_weights(&self, counts: fn(i8) -> bool) -> impl Iterator<Item = i32> {
+        let cues = self.words.file.cue.iter();
+        cues.filter_map(move |cue| cue.weight.filter(|&weight| counts(weight) && self.shows(cue))).map(i32::from)
+    }
+
+    /// "Today" mostly means "at present", so words alone are not enough: a cue in its own sentence must speak for it.
+    pub fn lacks_event(&self) -> bool {
+        let speaks_for = |cue: &Cue| cue.sees == Sight::Sentence && cue.weight > Some(0) && self.shows(cue);
+        self.phrase.needs_event && !self.words.file.cue.iter().any(speaks_for)
+    }
+
+    fn is_favoured(&self) -> bool {
+        let enough = self.words.file.enough;
+        // A phrase that can only be reported is reported unless the cues speak against it.
+        let by_words = if self.phrase.unit.is_datable() { self.weight_of_terms() } else { enough };
+        let mut balance = by_words + self.cue_weights(i8::is_positive).sum::<i32>();
+        // Once the balance has tipped, the other cues against need not be compiled.
+        balance >= enough
+            && self.cue_weights(i8::is_negative).all(|weight| {
+                balance += weight;
+                balance >= enough
+            })
+    }
+
+    fn weight_of_terms(&self) -> i32 {
+        let (weights, mut found) = (self.words.weights(), Vec::new());
+        terms::each(self.phrase, self.sentence, |term| found.extend(weights.get_key_value(term)));
+        found.sort_unstable_by_key(|(term, _)| term.as_ptr());
+        found.dedup();
+        found.into_iter().map(|(_, &weight)| i32::from(weight)).sum()
+    }
+
+    fn shows(&self, cue: &Cue) -> bool {
+        cue.is_about(self.phrase, self.genre)
+            && match cue.sees {
+                Sight::Sentence => cue.matches(self.sentence),
+                Sight::Headings => self.headings.iter().any(|heading| cue.matches(heading)),
+            }
+    }
+}
