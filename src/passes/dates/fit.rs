@@ -67,7 +67,7 @@ fn cases_in(lexicon: &Lexicon, passage: &str, fold: usize) -> Vec<Case> {
                 None => {
                     let mut terms = BTreeSet::new();
                     terms::each(context.phrase, context.sentence, |term| terms.extend([term.to_owned()]));
-                    Evidence::Weighed { by_cues: context.cue_weights(|_| true).sum(), terms }
+                    Evidence::Weighed { by_cues: context.weight_of_cues(), terms }
                 }
             };
         }

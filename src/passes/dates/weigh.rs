@@ -1,5 +1,7 @@
 //! Weighing what stands around a phrase. Weights are tenths of the logarithm of the odds that it needs a date.
 
+use rayon::prelude::*;
+
 use super::terms;
 use crate::lexicon::dates::{Cue, DateWords, Genre, Phrase, Sight, Verdict};
 
@@ -23,14 +25,17 @@ impl Context<'_> {
     }
 
     /// The verdict of the first cue that holds, among those whose verdict `counts`.
-    pub fn settled_by(&self, counts: impl Fn(Verdict) -> bool) -> Option<Verdict> {
-        self.words.file.cue.iter().find_map(|cue| cue.verdict.filter(|&verdict| counts(verdict) && self.shows(cue)))
+    pub fn settled_by(&self, counts: fn(Verdict) -> bool) -> Option<Verdict> {
+        self.words
+            .file
+            .cue
+            .par_iter()
+            .find_map_first(|cue| cue.verdict.filter(|&verdict| counts(verdict) && self.shows(cue)))
     }
 
-    /// The weights of the cues that hold, among those whose weight `counts`.
-    pub fn cue_weights(&self, counts: fn(i8) -> bool) -> impl Iterator<Item = i32> {
-        let cues = self.words.file.cue.iter();
-        cues.filter_map(move |cue| cue.weight.filter(|&weight| counts(weight) && self.shows(cue))).map(i32::from)
+    /// Side by side, since most of a small directory's time goes into compiling the cues.
+    pub fn weight_of_cues(&self) -> i32 {
+        self.words.file.cue.par_iter().filter_map(|cue| cue.weight.filter(|_| self.shows(cue))).map(i32::from).sum()
     }
 
     /// "Today" mostly means "at present", so words alone are not enough: a cue in its own sentence must speak for it.
@@ -43,13 +48,7 @@ impl Context<'_> {
         let enough = self.words.file.enough;
         // A phrase that can only be reported is reported unless the cues speak against it.
         let by_words = if self.phrase.unit.is_datable() { self.weight_of_terms() } else { enough };
-        let mut balance = by_words + self.cue_weights(i8::is_positive).sum::<i32>();
-        // Once the balance has tipped, the other cues against need not be compiled.
-        balance >= enough
-            && self.cue_weights(i8::is_negative).all(|weight| {
-                balance += weight;
-                balance >= enough
-            })
+        by_words + self.weight_of_cues() >= enough
     }
 
     fn weight_of_terms(&self) -> i32 {
