@@ -79,15 +79,20 @@ pub fn note_by(lexicon: &Lexicon, note: &Note, mut decide: impl FnMut(&Mention, 
     judged
 }
 
-/// The verdicts on the phrases of one line of prose.
-pub fn line<'a>(lexicon: &'a Lexicon, line: &'a str) -> impl Iterator<Item = Verdict> + 'a {
-    mention::find(lexicon, line).into_iter().filter_map(move |mention| {
-        let is_datable = mention.phrase(lexicon.dates(mention.language)).unit.is_datable();
-        Setting::new(line, Genre::Other, Passage { range: 0..line.len(), is_heading: false })
-            .judge(lexicon, mention, |_, context| context.verdict())
-            .filter(|_| is_datable)
-            .map(|phrase| phrase.verdict)
-    })
+/// Whether a line of prose holds a phrase that could get dated in `home`, under some heading or after some words.
+pub fn might_date(lexicon: &Lexicon, line: &str, home: &str) -> bool {
+    let at_worst = |_: &Mention, context: &Context| {
+        if context.phrase.unit.is_datable() && !context.lacks_event() { Verdict::Rewrite } else { Verdict::Keep }
+    };
+    let holds_one = |language| {
+        mention::find_in(lexicon, language, line).any(|mention| {
+            let setting = Setting::new(line, Genre::Other, Passage { range: 0..line.len(), is_heading: false });
+            setting.judge(lexicon, mention, at_worst).is_some()
+        })
+    };
+    // Kanji alone are Japanese as soon as they stand in a note with kana.
+    Language::within(line).iter().copied().any(holds_one)
+        || (line.contains(text::is_kanji) && holds_one(Language::Japanese) && text::has_kana(home))
 }
 
 impl<'a> Setting<'a> {

@@ -20,10 +20,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::judge::Judged;
+pub use self::judge::might_date;
 use crate::evidence::dating::Dating;
 use crate::evidence::previous_run::{self, PreviousRun};
 use crate::host::layout::Role;
-use crate::lexicon::Lexicon;
 use crate::lexicon::dates::{Unit, Verdict};
 use crate::memory::Memory;
 use crate::memory::note::Note;
@@ -85,11 +85,6 @@ fn rewrite(draft: &mut Draft, note: &Note, phrases: &[Judged]) {
 pub fn resolved(draft: &Draft, note: &Note) -> Note {
     let (edits, _) = resolve(draft, note, &judge::note(&draft.options.lexicon, note));
     note.spliced(edits.into_iter().flat_map(|edit| edit.splices).collect())
-}
-
-/// Whether `line` holds a phrase that this pass would date. A copy of it would lose its evidence.
-pub fn would_rewrite(lexicon: &Lexicon, line: &str) -> bool {
-    judge::line(lexicon, line).any(|verdict| verdict == Verdict::Rewrite)
 }
 
 fn resolve(draft: &Draft, note: &Note, phrases: &[Judged]) -> (Vec<LineEdit>, Vec<Finding>) {

@@ -1,6 +1,6 @@
 use super::*;
 use crate::calendar::Day;
-use crate::lexicon::{self, Language};
+use crate::lexicon::{self, Language, Lexicon};
 use crate::outcome::Pass;
 use crate::plan::plan;
 
@@ -86,5 +86,18 @@ fn a_description_stays_valid_yaml() {
 fn marks_exempt_a_line_and_a_note() {
     for note in ["It ran yesterday. <!-- dream:keep -->", "---\npinned: true\n---\nIt ran yesterday."] {
         assert_eq!(dated_on("2026-03-05", note), note);
+    }
+}
+
+#[test]
+fn a_new_hook_takes_no_phrase_that_the_index_could_date() {
+    let options = Options { passes: vec![Pass::Index], ..Options::new("2026-03-05".parse().unwrap()) };
+    for (description, is_copied) in
+        [("Forecast for tomorrow", false), ("再来週 納品", false), ("What the importer does today", true)]
+    {
+        let note = format!("---\ndescription: {description}\n---\nText\n");
+        let memory = Memory::of(&[("MEMORY.md", "# メモ\n\n## Status\n"), ("note.md", &note)]);
+        let index = plan(&memory, &options).unwrap().after.notes["MEMORY.md"].text.clone();
+        assert!(index.contains("note.md") && index.contains(description) == is_copied, "{index}");
     }
 }

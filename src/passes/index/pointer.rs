@@ -24,7 +24,8 @@ pub fn quotable(draft: &Draft, words: &str, limit: usize) -> Option<String> {
     let words = &words[..words.floor_char_boundary(limit * 8)];
     // Either mark could close something that the owner left open, and hide all between.
     let clipped = clip(&plain(words).replace("-->", "→").replace("---", "—"), limit);
-    (!clipped.is_empty() && !secrets::holds_any(words) && !dates::would_rewrite(&draft.options.lexicon, &clipped))
+    let index = draft.memory.index().map_or("", |index| &index.text);
+    (!clipped.is_empty() && !secrets::holds_any(words) && !dates::might_date(&draft.options.lexicon, &clipped, index))
         .then_some(clipped)
 }
 
