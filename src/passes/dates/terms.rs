@@ -1,4 +1,7 @@
 //! The words around a phrase, under the names by which `rules/dates.*.tsv` weighs them.
+//!
+//! `was ¤` stands right before the phrase, `was … ¤` near it, and `was` anywhere in its sentence, which
+//! runs from `^` to `$`. `¤today` is a phrase that needs an event, and `¤plain` any other.
 
 use crate::lexicon::dates::Phrase;
 
