@@ -1,7 +1,7 @@
 //! Does a phrase point at one particular time? Most do not: here go code, quotations and names, and `weigh` has the rest.
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::mention::{self, Mention};
 use super::weigh::Context;
@@ -41,7 +41,7 @@ struct Setting<'a> {
     verbatim: Vec<Range<usize>>,
     /// Links' titles, which are names.
     titles: Vec<Range<usize>>,
-    headings: OnceCell<Vec<String>>,
+    headings: OnceLock<Vec<String>>,
 }
 
 pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
@@ -91,8 +91,8 @@ pub fn might_date(lexicon: &Lexicon, line: &str, home: &str) -> bool {
         })
     };
     // Kanji alone are Japanese as soon as they stand in a note with kana.
-    Language::within(line).iter().copied().any(holds_one)
-        || (line.contains(text::is_kanji) && holds_one(Language::Japanese) && text::has_kana(home))
+    holds_one(Language::English)
+        || (text::has_unspaced(line) && holds_one(Language::Japanese) && (text::has_kana(line) || text::has_kana(home)))
 }
 
 impl<'a> Setting<'a> {
@@ -121,7 +121,7 @@ impl<'a> Setting<'a> {
             passage,
             verbatim,
             titles,
-            headings: OnceCell::new(),
+            headings: OnceLock::new(),
         }
     }
 
@@ -161,8 +161,10 @@ impl<'a> Setting<'a> {
         let is_log = self.note.is_some_and(|note| note.role == Role::Log);
         let spoken = seen.split_once(": ").filter(|(speaker, _)| is_log && speaker.chars().all(char::is_alphabetic));
         let seen = spoken.map_or(&*seen, |(_, words)| words);
-        let verdict =
-            decide(&mention, &Context { words, phrase, genre: self.genre, sentence: seen, headings: self.headings() });
+        let verdict = decide(
+            &mention,
+            &Context { words, phrase, genre: self.genre, sentence: seen, headings: &|| self.headings() },
+        );
         (verdict != Verdict::Keep).then_some(Judged { mention, sentence, verdict })
     }
 

@@ -11,7 +11,8 @@ pub struct Context<'a> {
     pub phrase: &'a Phrase,
     pub genre: Genre,
     pub sentence: &'a str,
-    pub headings: &'a [String],
+    /// Found only when a cue asks, since that parses the note.
+    pub headings: &'a (dyn Fn() -> &'a [String] + Sync),
 }
 
 impl Context<'_> {
@@ -63,7 +64,7 @@ impl Context<'_> {
         cue.is_about(self.phrase, self.genre)
             && match cue.sees {
                 Sight::Sentence => cue.matches(self.sentence),
-                Sight::Headings => self.headings.iter().any(|heading| cue.matches(heading)),
+                Sight::Headings => (self.headings)().iter().any(|heading| cue.matches(heading)),
             }
     }
 }
