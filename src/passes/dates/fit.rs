@@ -61,10 +61,10 @@ fn cases_in(lexicon: &Lexicon, passage: &str, fold: usize) -> Vec<Case> {
     judge::note_by(lexicon, memory.live().next().unwrap(), |mention, context| {
         let at = marks.iter().position(|(mark, _)| mark.start < mention.range.end && mention.range.start < mark.end);
         if let Some(at) = at.filter(|_| context.phrase.unit.is_datable()) {
-            cases[at].evidence = match context.settled_by(|_| true) {
-                Some(verdict) => Evidence::Settled { is_dated: verdict == Verdict::Rewrite },
-                None if context.lacks_event() => Evidence::Settled { is_dated: false },
-                None => {
+            let is_dated_if = |is_favoured| context.verdict_if(|| is_favoured) == Verdict::Rewrite;
+            cases[at].evidence = match (is_dated_if(false), is_dated_if(true)) {
+                (is_dated, if_favoured) if is_dated == if_favoured => Evidence::Settled { is_dated },
+                _ => {
                     let mut terms = BTreeSet::new();
                     terms::each(context.phrase, context.sentence, |term| terms.extend([term.to_owned()]));
                     Evidence::Weighed { by_cues: context.weight_of_cues(), terms }

@@ -17,7 +17,12 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     pub fn verdict(&self) -> Verdict {
-        let is_favoured = !self.lacks_event() && self.is_favoured();
+        self.verdict_if(|| self.is_favoured())
+    }
+
+    /// The verdict, given whether the weights are enough.
+    pub fn verdict_if(&self, is_favoured: impl FnOnce() -> bool) -> Verdict {
+        let is_favoured = !self.lacks_event() && is_favoured();
         // Most are kept, and then no cue that could only keep them need be compiled.
         if !is_favoured && self.settled_by(|verdict| verdict != Verdict::Keep).is_none() {
             return Verdict::Keep;
@@ -26,7 +31,7 @@ impl Context<'_> {
     }
 
     /// The verdict of the first cue that holds, among those whose verdict `counts`.
-    pub fn settled_by(&self, counts: fn(Verdict) -> bool) -> Option<Verdict> {
+    fn settled_by(&self, counts: fn(Verdict) -> bool) -> Option<Verdict> {
         self.words
             .file
             .cue
