@@ -82,6 +82,10 @@ impl Day {
         self.0.month()
     }
 
+    pub fn day_of_month(self) -> u32 {
+        self.0.day()
+    }
+
     /// `2026-03`.
     pub fn year_month(self) -> String {
         format!("{:04}-{:02}", self.year(), self.month())

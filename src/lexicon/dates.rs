@@ -68,6 +68,12 @@ pub enum Verdict {
     Vague,
 }
 
+impl Verdict {
+    pub fn rewrite_if(is_favoured: bool) -> Self {
+        if is_favoured { Self::Rewrite } else { Self::Keep }
+    }
+}
+
 /// The phrases that a cue is about.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -206,6 +212,8 @@ pub struct DateFile {
     pub week_then_weekday: Vec<String>,
     /// Each month's names, from January.
     pub months: [Vec<String>; 12],
+    /// The ways to write a day of the year.
+    pub day_spellings: Vec<String>,
     pub numerals: BTreeMap<String, i64>,
     pub forms: Forms,
     pub phrase: Vec<Phrase>,

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::weigh::{self, Context, Leaning};
 use super::{judge, terms};
 use crate::lexicon::dates::{Verdict, WEIGHTS};
 use crate::lexicon::{Language, Lexicon};
@@ -22,16 +23,16 @@ const FOLDS: usize = 5;
 /// Passages that follow each other share their subject, so this many share a fold.
 const RUN: usize = 12;
 
+#[derive(Clone, Default)]
 struct Case {
-    fold: usize,
     needs_date: bool,
-    evidence: Evidence,
+    settled: Option<Verdict>,
+    by_cues: i32,
+    terms: BTreeSet<String>,
 }
 
-enum Evidence {
-    Settled { is_dated: bool },
-    Weighed { by_cues: i32, terms: BTreeSet<String> },
-}
+/// The cases of one note.
+type Passage = Vec<Case>;
 
 type Weights<'a> = BTreeMap<&'a str, i32>;
 
@@ -39,41 +40,38 @@ fn path(pattern: &str, language: Language) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(pattern.replace('*', ["en", "ja"][language as usize]))
 }
 
-fn cases(lexicon: &Lexicon, language: Language) -> Vec<Case> {
+fn passages(lexicon: &Lexicon, language: Language) -> Vec<Passage> {
     let source = fs::read_to_string(path("fixtures/dates/*.txt", language)).unwrap().replace("\r\n", "\n");
     let passages: Vec<&str> = source.split("@@ ").skip(1).collect();
-    passages
-        .par_iter()
-        .enumerate()
-        .flat_map_iter(|(at, passage)| cases_in(lexicon, passage, at / RUN % FOLDS))
-        .collect()
+    passages.par_iter().map(|passage| cases_in(lexicon, passage)).collect()
 }
 
-fn cases_in(lexicon: &Lexicon, passage: &str, fold: usize) -> Vec<Case> {
+fn cases_in(lexicon: &Lexicon, passage: &str) -> Passage {
     let (kind, body) = passage.split_once('\n').unwrap();
     let (description, body) =
         body.split_at(if body.starts_with("description:") { body.find('\n').unwrap() + 1 } else { 0 });
     let (text, marks) = unmarked(&format!("---\ntype: {kind}\n{description}---\n\n{body}"));
     let memory = Memory::of(&[(if kind == "diary" { "2026-03-05.md" } else { "note.md" }, &text)]);
-    let unasked =
-        |&(_, needs_date): &(_, bool)| Case { fold, needs_date, evidence: Evidence::Settled { is_dated: false } };
-    let mut cases: Vec<Case> = marks.iter().map(unasked).collect();
-    judge::note_by(lexicon, memory.live().next().unwrap(), |mention, context| {
-        let at = marks.iter().position(|(mark, _)| mark.start < mention.range.end && mention.range.start < mark.end);
-        if let Some(at) = at.filter(|_| context.phrase.unit.is_datable()) {
-            let is_dated_if = |is_favoured| context.verdict_if(|| is_favoured) == Verdict::Rewrite;
-            cases[at].evidence = match (is_dated_if(false), is_dated_if(true)) {
-                (is_dated, if_favoured) if is_dated == if_favoured => Evidence::Settled { is_dated },
-                _ => {
-                    let mut terms = BTreeSet::new();
-                    terms::each(context.phrase, context.sentence, |term| terms.extend([term.to_owned()]));
-                    Evidence::Weighed { by_cues: context.weight_of_cues(), terms }
-                }
-            };
-        }
-        Verdict::Keep
-    });
-    cases
+    let seen = judge::survey(lexicon, memory.live().next().unwrap(), case_of);
+    let labelled = |(mark, needs_date): (Range<usize>, bool)| {
+        let found =
+            seen.iter().find(|((mention, _), _)| mark.start < mention.range.end && mention.range.start < mark.end);
+        Case { needs_date, ..found.map_or_else(kept, |(_, case)| case.clone()) }
+    };
+    marks.into_iter().map(labelled).collect()
+}
+
+fn kept() -> Case {
+    Case { settled: Some(Verdict::Keep), ..Case::default() }
+}
+
+fn case_of(context: &Context) -> Case {
+    if !context.phrase.unit.is_datable() || context.lacks_event() {
+        return kept();
+    }
+    let (cues, mut terms) = (context.weighty_cues(), BTreeSet::new());
+    terms::each(context.phrase, context.sentence, &cues, |term| terms.extend([term.to_owned()]));
+    Case { settled: context.settled(), by_cues: weigh::weight_of(&cues), terms, ..Case::default() }
 }
 
 /// The text without its marks, and whether each marked phrase needs a date.
@@ -93,12 +91,10 @@ fn unmarked(marked: &str) -> (String, Vec<(Range<usize>, bool)>) {
 fn fit<'a>(cases: impl Iterator<Item = &'a Case>) -> Weights<'a> {
     let (mut log_odds, mut wanted) = (Vec::new(), Vec::new());
     let mut holders: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for case in cases {
-        if let Evidence::Weighed { by_cues, terms } = &case.evidence {
-            terms.iter().for_each(|term| holders.entry(term).or_default().push(wanted.len()));
-            log_odds.push(f64::from(*by_cues) * UNIT);
-            wanted.push(f64::from(case.needs_date));
-        }
+    for case in cases.filter(|case| case.settled.is_none()) {
+        case.terms.iter().for_each(|term| holders.entry(term).or_default().push(wanted.len()));
+        log_odds.push(f64::from(case.by_cues) * UNIT);
+        wanted.push(f64::from(case.needs_date));
     }
     holders.retain(|_, cases| cases.len() >= LEAST_CASES);
     let mut weights = vec![0.0; holders.len()];
@@ -118,36 +114,39 @@ fn fit<'a>(cases: impl Iterator<Item = &'a Case>) -> Weights<'a> {
     holders.into_keys().zip(rounded).filter(|&(_, weight)| weight != 0).collect()
 }
 
-fn is_dated(case: &Case, weights: &Weights, enough: i32) -> bool {
-    match &case.evidence {
-        Evidence::Settled { is_dated } => *is_dated,
-        Evidence::Weighed { by_cues, terms } => {
-            by_cues + terms.iter().filter_map(|term| weights.get(term.as_str())).sum::<i32>() >= enough
+/// Precision and recall, with each passage judged by weights that were fitted without its fold.
+fn cross_validate(passages: &[Passage], enough: i32) -> (f64, f64) {
+    let in_folds = || passages.iter().enumerate().map(|(at, passage)| (at / RUN % FOLDS, passage));
+    let without = |left_out| fit(in_folds().filter(|&(fold, _)| fold != left_out).flat_map(|(_, passage)| passage));
+    let weights: Vec<Weights> = (0..FOLDS).into_par_iter().map(without).collect();
+    let (mut dated, mut wanted, mut right) = (0, 0, 0);
+    for (fold, passage) in in_folds() {
+        let leaning = |case: &Case| {
+            let by_terms: i32 = case.terms.iter().filter_map(|term| weights[fold].get(term.as_str())).sum();
+            Leaning { settled: case.settled, weight: case.by_cues + by_terms, enough }
+        };
+        for (case, verdict) in passage.iter().zip(weigh::verdicts(&passage.iter().map(leaning).collect::<Vec<_>>())) {
+            dated += u32::from(verdict == Verdict::Rewrite);
+            wanted += u32::from(case.needs_date);
+            right += u32::from(verdict == Verdict::Rewrite && case.needs_date);
         }
     }
-}
-
-/// Precision and recall, with each case judged by weights that were fitted without its fold.
-fn cross_validate(cases: &[Case], enough: i32) -> (f64, f64) {
-    let weights: Vec<Weights> =
-        (0..FOLDS).into_par_iter().map(|fold| fit(cases.iter().filter(|case| case.fold != fold))).collect();
-    let dated: Vec<&Case> = cases.iter().filter(|case| is_dated(case, &weights[case.fold], enough)).collect();
-    let right = dated.iter().filter(|case| case.needs_date).count() as f64;
-    (right / dated.len() as f64, right / cases.iter().filter(|case| case.needs_date).count() as f64)
+    (f64::from(right) / f64::from(dated), f64::from(right) / f64::from(wanted))
 }
 
 #[test]
 fn the_weights_are_those_of_the_cases() {
     let lexicon = Lexicon::default();
     for language in Language::ALL {
-        let cases = cases(&lexicon, language);
-        let mut weights: Vec<_> = fit(cases.iter()).into_iter().collect();
+        let passages = passages(&lexicon, language);
+        let mut weights: Vec<_> = fit(passages.iter().flatten()).into_iter().collect();
         weights.sort_by_key(|&(_, weight)| -weight);
         let table: String = weights.iter().map(|(term, weight)| format!("{weight}\t{term}\n")).collect();
         if std::env::var_os("DREAM_FIT").is_some() {
             fs::write(path("rules/dates.*.tsv", language), table).unwrap();
-            let (precision, recall) = cross_validate(&cases, lexicon.dates(language).file.enough);
-            println!("{language:?}: {} cases, precision {precision:.3}, recall {recall:.3}", cases.len());
+            let (precision, recall) = cross_validate(&passages, lexicon.dates(language).file.enough);
+            let cases = passages.iter().flatten().count();
+            println!("{language:?}: {cases} cases, precision {precision:.3}, recall {recall:.3}");
         } else {
             assert!(table.lines().eq(WEIGHTS[language as usize].lines()), "run `just fit`");
         }

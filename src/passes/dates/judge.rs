@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::mention::{self, Mention};
-use super::weigh::Context;
+use super::weigh::{self, Context};
 use crate::evidence::dating;
 use crate::host::layout::{Role, opens_with_date};
 use crate::lexicon::dates::{Genre, Verdict};
@@ -29,6 +29,9 @@ pub struct Judged {
     pub verdict: Verdict,
 }
 
+/// A phrase, and its sentence.
+type Place = (Mention, Range<usize>);
+
 /// A passage, taken apart once for all its phrases. Positions are in the whole text.
 struct Setting<'a> {
     text: &'a str,
@@ -45,11 +48,15 @@ struct Setting<'a> {
 }
 
 pub fn note(lexicon: &Lexicon, note: &Note) -> Vec<Judged> {
-    note_by(lexicon, note, |_, context| context.verdict())
+    let (places, leanings): (Vec<_>, Vec<_>) = survey(lexicon, note, |context| context.leaning()).into_iter().unzip();
+    (places.into_iter().zip(weigh::verdicts(&leanings)))
+        .filter(|((mention, _), verdict)| *verdict != Verdict::Keep && !note.is_kept(&mention.range))
+        .map(|((mention, sentence), verdict)| Judged { mention, sentence, verdict })
+        .collect()
 }
 
-/// `decide` is asked about each phrase of the author's own prose that is no name.
-pub fn note_by(lexicon: &Lexicon, note: &Note, mut decide: impl FnMut(&Mention, &Context) -> Verdict) -> Vec<Judged> {
+/// What `look` sees in each phrase of the author's own prose that is no name.
+pub fn survey<T>(lexicon: &Lexicon, note: &Note, look: impl Fn(&Context) -> T) -> Vec<(Place, T)> {
     let mut mentions = mention::find(lexicon, &note.text).into_iter().peekable();
     if mentions.peek().is_none() {
         return Vec::new();
@@ -63,7 +70,7 @@ pub fn note_by(lexicon: &Lexicon, note: &Note, mut decide: impl FnMut(&Mention, 
         Kind::Feedback | Kind::Reference => Genre::Timeless,
         _ => Genre::Other,
     };
-    let mut judged = Vec::new();
+    let mut seen = Vec::new();
     for passage in description.into_iter().chain(prose::passages(&note.text, note.front.body)) {
         while mentions.next_if(|mention| mention.range.start < passage.range.start).is_some() {}
         let within: Vec<Mention> =
@@ -72,22 +79,19 @@ pub fn note_by(lexicon: &Lexicon, note: &Note, mut decide: impl FnMut(&Mention, 
             let setting = Setting { note: Some(note), ..Setting::new(&note.text, genre, passage) };
             let by_sentence = within.chunk_by(|a, b| setting.sentence_of(a) == setting.sentence_of(b));
             let mentions = by_sentence.filter(|mentions| mentions.len() <= MOST_IN_A_SENTENCE).flatten();
-            judged.extend(mentions.filter_map(|mention| setting.judge(lexicon, mention.clone(), &mut decide)));
+            seen.extend(mentions.filter_map(|mention| setting.show(lexicon, mention.clone(), &look)));
         }
     }
-    judged.retain(|phrase| !note.is_kept(&phrase.mention.range));
-    judged
+    seen
 }
 
 /// Whether a line of prose holds a phrase that could get dated in `home`, under some heading or after some words.
 pub fn might_date(lexicon: &Lexicon, line: &str, home: &str) -> bool {
-    let at_worst = |_: &Mention, context: &Context| {
-        if context.phrase.unit.is_datable() && !context.lacks_event() { Verdict::Rewrite } else { Verdict::Keep }
-    };
+    let is_open = |context: &Context| context.phrase.unit.is_datable() && !context.lacks_event();
     let holds_one = |language| {
         mention::find_in(lexicon, language, line).any(|mention| {
             let setting = Setting::new(line, Genre::Other, Passage { range: 0..line.len(), is_heading: false });
-            setting.judge(lexicon, mention, at_worst).is_some()
+            setting.show(lexicon, mention, is_open).is_some_and(|(_, is_open)| is_open)
         })
     };
     // Kanji alone are Japanese as soon as they stand in a note with kana.
@@ -125,12 +129,8 @@ impl<'a> Setting<'a> {
         }
     }
 
-    fn judge(
-        &self,
-        lexicon: &Lexicon,
-        mention: Mention,
-        decide: impl FnOnce(&Mention, &Context) -> Verdict,
-    ) -> Option<Judged> {
+    /// Shows a phrase to `look`, unless it is verbatim, a name or already dated.
+    fn show<T>(&self, lexicon: &Lexicon, mention: Mention, look: impl FnOnce(&Context) -> T) -> Option<(Place, T)> {
         let words = lexicon.dates(mention.language);
         let (phrase, range) = (mention.phrase(words), &mention.range);
         if text::overlaps(&self.verbatim, range) || text::overlaps(&self.titles, range) {
@@ -161,11 +161,8 @@ impl<'a> Setting<'a> {
         let is_log = self.note.is_some_and(|note| note.role == Role::Log);
         let spoken = seen.split_once(": ").filter(|(speaker, _)| is_log && speaker.chars().all(char::is_alphabetic));
         let seen = spoken.map_or(&*seen, |(_, words)| words);
-        let verdict = decide(
-            &mention,
-            &Context { words, phrase, genre: self.genre, sentence: seen, headings: &|| self.headings() },
-        );
-        (verdict != Verdict::Keep).then_some(Judged { mention, sentence, verdict })
+        let sight = look(&Context { words, phrase, genre: self.genre, sentence: seen, headings: &|| self.headings() });
+        Some(((mention, sentence), sight))
     }
 
     fn sentence_of(&self, mention: &Mention) -> Option<&Range<usize>> {

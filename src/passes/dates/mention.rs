@@ -78,10 +78,10 @@ fn stands_alone(text: &str, range: &Range<usize>) -> bool {
     let (before, word, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     if !word.is_ascii() {
-        // A kana spelling can end any word (できょうみ), and 本 after a number is a counter.
+        // A kana spelling can end any word (できょうみ), and 本 after a number is a counter. Few words end in 今 or 昨.
         let is_kana = word.starts_with(text::is_hiragana);
         let joins = |c: char| {
-            is_kanji(c)
+            (is_kanji(c) && !word.starts_with(['今', '昨']))
                 || (c.is_numeric() && word.starts_with('本'))
                 || "/_#=".contains(c)
                 || (is_kana && text::is_hiragana(c) && !"はがもを".contains(c))

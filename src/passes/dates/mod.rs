@@ -154,6 +154,9 @@ fn date(draft: &Draft, note: &Note, phrase: &Judged) -> Result<Option<(Splice, S
     let Some(when) = period::When::of(words, mention, window, draft.options.week_start) else {
         return if mention.weekday.is_some() { Err(finding(Rule::AmbiguousDate, AMBIGUOUS)) } else { Ok(None) };
     };
+    if when.is_named_in(words, &note.text[sentence.clone()]) {
+        return Ok(None);
+    }
     let splice = wording::word(words, &note.text, mention, when, note.role == Role::Log);
     let result = if splice.range.is_empty() { format!("{said}{}", splice.text) } else { splice.text.clone() };
     Ok(Some((splice, format!("\"{said}\" → \"{result}\", written {window} by {source}"))))

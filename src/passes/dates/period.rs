@@ -1,9 +1,11 @@
 //! The day, week, month or year that a phrase means, given when it was written.
 
 use super::mention::Mention;
+use super::terms;
 use crate::calendar::{Day, Weekday};
 use crate::evidence::dating::Window;
 use crate::lexicon::dates::{DateWords, Unit};
+use crate::text;
 
 /// A period, by its first day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +36,30 @@ impl When {
             },
         })
     }
+
+    /// Whether `sentence` already names the day that is meant.
+    pub fn is_named_in(self, words: &DateWords, sentence: &str) -> bool {
+        let (Self::Exactly(period) | Self::Likely(period) | Self::Until(period)) = self else { return false };
+        if period.unit != Unit::Day || !sentence.contains(char::is_numeric) {
+            return false;
+        }
+        let (month, day) = (period.start.month(), period.start.day_of_month());
+        let sentence = text::nfkc(sentence).to_lowercase();
+        let tokens = spelled_tokens(&sentence);
+        words.file.day_spellings.iter().any(|spelling| {
+            let spelling = spelling.replace("{m}", &month.to_string()).replace("{d}", &day.to_string());
+            words.file.months[month as usize - 1].iter().any(|name| {
+                let spelling = spelling.replace("{month}", name);
+                let wanted = spelled_tokens(&spelling);
+                tokens.windows(wanted.len()).any(|found| found == wanted)
+            })
+        })
+    }
+}
+
+/// Without leading noughts, so that 03/04 is 3/4.
+fn spelled_tokens(text: &str) -> Vec<&str> {
+    terms::tokens(text).map(|token| token.trim_start_matches('0')).collect()
 }
 
 impl Period {

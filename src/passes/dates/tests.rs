@@ -52,6 +52,29 @@ fn months_years_and_leap_days_turn_over() {
 }
 
 #[test]
+fn a_day_that_the_sentence_names_is_not_given_twice() {
+    for (line, day, other) in [
+        ("On DAY the importer was retried twice by the on-call, and we fixed it tonight.", "Mar 5th", "Mar 15th"),
+        ("We merged the importer this morning and wrote it up under 2026-DAY-notes.", "03-05", "03-06"),
+        ("DAYの取引先との協議に向けて、明日までに資料を仕上げる。", "３月６日", "３月９日"),
+        ("昨日の障害は、監視の記録ではDAYの深夜に始まっていた。", "3/4", "13/4"),
+    ] {
+        let (named, unnamed) = (line.replace("DAY", day), line.replace("DAY", other));
+        assert_eq!(dated_on("2026-03-05", &named), named);
+        assert_ne!(dated_on("2026-03-05", &unnamed), unnamed);
+    }
+}
+
+#[test]
+fn a_doubtful_phrase_goes_with_the_others_in_its_note() {
+    let doubtful = "Orders from yesterday.";
+    let events = "Broke the build yesterday. We fixed it this morning.";
+    let rules = "Fetch yesterday's logs each morning. The heatmap highlights this week.";
+    let is_dated_after = |others| !dated_on("2026-03-05", &format!("{others}\n\n{doubtful}")).ends_with(doubtful);
+    assert!(is_dated_after(events) && !is_dated_after(rules));
+}
+
+#[test]
 fn what_cannot_be_dated_is_reported_unless_it_is_a_rule() {
     let options = Options { passes: vec![Pass::Dates], ..Options::new("2026-03-05".parse().unwrap()) };
     let rules = |line| -> Vec<Rule> {

@@ -5,6 +5,10 @@ use rayon::prelude::*;
 use super::terms;
 use crate::lexicon::dates::{Cue, DateWords, Genre, Phrase, Sight, Verdict};
 
+/// The most that one phrase says about the others in its note.
+const LARGEST_VOTE: i32 = 20;
+const VOTES_PER_WEIGHT: i32 = 3;
+
 /// A phrase as the cues see it.
 pub struct Context<'a> {
     pub words: &'a DateWords,
@@ -15,23 +19,52 @@ pub struct Context<'a> {
     pub headings: &'a (dyn Fn() -> &'a [String] + Sync),
 }
 
+/// What a phrase's own sentence says of it.
+#[derive(Clone, Copy)]
+pub struct Leaning {
+    /// The verdict, where other phrases cannot change it.
+    pub settled: Option<Verdict>,
+    pub weight: i32,
+    pub enough: i32,
+}
+
+/// The verdict on each phrase of one note. A note tends to use its date words in one sense, so each sways the others.
+pub fn verdicts(leanings: &[Leaning]) -> Vec<Verdict> {
+    let vote = |leaning: &Leaning| leaning.weight.clamp(-LARGEST_VOTE, LARGEST_VOTE);
+    let votes: i32 = leanings.iter().map(vote).sum();
+    let verdict = |leaning: &Leaning| {
+        // So limited, only a phrase that voted for a date gets one, and its going can tip no other in the next round.
+        let sway = ((votes - vote(leaning)) / VOTES_PER_WEIGHT).clamp(-leaning.enough, leaning.enough);
+        leaning.settled.unwrap_or(Verdict::rewrite_if(leaning.weight + sway >= leaning.enough))
+    };
+    leanings.iter().map(verdict).collect()
+}
+
 impl Context<'_> {
-    pub fn verdict(&self) -> Verdict {
-        self.verdict_if(|| self.is_favoured())
-    }
-
-    /// The verdict, given whether the weights are enough.
-    pub fn verdict_if(&self, is_favoured: impl FnOnce() -> bool) -> Verdict {
-        let is_favoured = !self.lacks_event() && is_favoured();
+    pub fn leaning(&self) -> Leaning {
+        let enough = self.words.file.enough;
+        let cues = (!self.lacks_event()).then(|| self.weighty_cues());
+        let is_datable = self.phrase.unit.is_datable();
+        let weight =
+            cues.as_ref().map(|cues| weight_of(cues) + if is_datable { self.weight_of_terms(cues) } else { 0 });
+        let is_hopeless = weight.is_none_or(|weight| weight < 0);
         // Most are kept, and then no cue that could only keep them need be compiled.
-        if !is_favoured && self.settled_by(|verdict| verdict != Verdict::Keep).is_none() {
-            return Verdict::Keep;
-        }
-        self.settled_by(|_| true).unwrap_or(Verdict::Rewrite)
+        let settled = if is_hopeless && self.first_verdict(|verdict| verdict != Verdict::Keep).is_none() {
+            Some(Verdict::Keep)
+        } else {
+            // A phrase that can only be reported is reported unless the cues speak against it.
+            self.settled().or((!is_datable).then_some(Verdict::rewrite_if(!is_hopeless)))
+        };
+        Leaning { settled, weight: weight.filter(|_| is_datable).unwrap_or(0), enough }
     }
 
-    /// The verdict of the first cue that holds, among those whose verdict `counts`.
-    fn settled_by(&self, counts: fn(Verdict) -> bool) -> Option<Verdict> {
+    /// The verdict that no weight can change.
+    pub fn settled(&self) -> Option<Verdict> {
+        self.first_verdict(|_| true).or_else(|| self.lacks_event().then_some(Verdict::Keep))
+    }
+
+    /// That of the first cue that holds, among those whose verdict `counts`.
+    fn first_verdict(&self, counts: fn(Verdict) -> bool) -> Option<Verdict> {
         self.words
             .file
             .cue
@@ -39,9 +72,9 @@ impl Context<'_> {
             .find_map_first(|cue| cue.verdict.filter(|&verdict| counts(verdict) && self.shows(cue)))
     }
 
-    /// Side by side, since most of a small directory's time goes into compiling the cues.
-    pub fn weight_of_cues(&self) -> i32 {
-        self.words.file.cue.par_iter().filter_map(|cue| cue.weight.filter(|_| self.shows(cue))).map(i32::from).sum()
+    /// Those that hold, found side by side, since most of a small directory's time goes into compiling them.
+    pub fn weighty_cues(&self) -> Vec<&Cue> {
+        self.words.file.cue.par_iter().filter(|cue| cue.weight.is_some() && self.shows(cue)).collect()
     }
 
     /// "Today" mostly means "at present", so words alone are not enough: a cue in its own sentence must speak for it.
@@ -50,16 +83,9 @@ impl Context<'_> {
         self.phrase.needs_event && !self.words.file.cue.iter().any(speaks_for)
     }
 
-    fn is_favoured(&self) -> bool {
-        let enough = self.words.file.enough;
-        // A phrase that can only be reported is reported unless the cues speak against it.
-        let by_words = if self.phrase.unit.is_datable() { self.weight_of_terms() } else { enough };
-        by_words + self.weight_of_cues() >= enough
-    }
-
-    fn weight_of_terms(&self) -> i32 {
+    fn weight_of_terms(&self, cues: &[&Cue]) -> i32 {
         let (weights, mut found) = (self.words.weights(), Vec::new());
-        terms::each(self.phrase, self.sentence, |term| found.extend(weights.get_key_value(term)));
+        terms::each(self.phrase, self.sentence, cues, |term| found.extend(weights.get_key_value(term)));
         found.sort_unstable_by_key(|(term, _)| term.as_ptr());
         found.dedup();
         found.into_iter().map(|(_, &weight)| i32::from(weight)).sum()
@@ -71,5 +97,26 @@ impl Context<'_> {
                 Sight::Sentence => cue.matches(self.sentence),
                 Sight::Headings => (self.headings)().iter().any(|heading| cue.matches(heading)),
             }
+    }
+}
+
+pub fn weight_of(cues: &[&Cue]) -> i32 {
+    cues.iter().filter_map(|cue| cue.weight).map(i32::from).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dating_some_phrases_tips_no_other() {
+        const WEIGHTS: [i32; 8] = [-40, -9, -1, 0, 3, 13, 14, 40];
+        for choice in 0..WEIGHTS.len().pow(5) {
+            let weights = (0..5).map(|place| WEIGHTS[choice / WEIGHTS.len().pow(place) % WEIGHTS.len()]);
+            let all: Vec<Leaning> = weights.map(|weight| Leaning { settled: None, weight, enough: 14 }).collect();
+            let kept = all.iter().zip(verdicts(&all)).filter(|(_, verdict)| *verdict == Verdict::Keep);
+            let left: Vec<Leaning> = kept.map(|(leaning, _)| *leaning).collect();
+            assert!(!verdicts(&left).contains(&Verdict::Rewrite), "choice {choice}");
+        }
     }
 }
