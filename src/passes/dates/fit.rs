@@ -18,6 +18,8 @@ const LEAST_CASES: usize = 10;
 /// How hard each weight is pulled towards nought.
 const RESTRAINT: f64 = 8.0;
 const SWEEPS: usize = 30;
+/// The last sweeps round each weight, so that the others can make up for it.
+const ROUNDING_SWEEPS: usize = 4;
 const UNIT: f64 = 0.1;
 const FOLDS: usize = 5;
 /// Passages that follow each other share their subject, so this many share a fold.
@@ -98,7 +100,7 @@ fn fit<'a>(cases: impl Iterator<Item = &'a Case>) -> Weights<'a> {
     }
     holders.retain(|_, cases| cases.len() >= LEAST_CASES);
     let mut weights = vec![0.0; holders.len()];
-    for _ in 0..SWEEPS {
+    for sweep in 0..SWEEPS + ROUNDING_SWEEPS {
         for (weight, cases) in weights.iter_mut().zip(holders.values()) {
             let (mut slope, mut curvature) = (RESTRAINT * *weight, RESTRAINT);
             for &case in cases {
@@ -106,8 +108,10 @@ fn fit<'a>(cases: impl Iterator<Item = &'a Case>) -> Weights<'a> {
                 slope += chance - wanted[case];
                 curvature += chance * (1.0 - chance);
             }
-            *weight -= slope / curvature;
-            cases.iter().for_each(|&case| log_odds[case] -= slope / curvature);
+            let best = *weight - slope / curvature;
+            let next = if sweep < SWEEPS { best } else { (best / UNIT).round() * UNIT };
+            cases.iter().for_each(|&case| log_odds[case] += next - *weight);
+            *weight = next;
         }
     }
     let rounded = weights.into_iter().map(|weight| (weight / UNIT).round() as i32);
