@@ -126,7 +126,8 @@ impl Evidence<'_> {
         let is_likely = upper == saved.0
             && (stamped.is_some() || !is_copy)
             && named.is_none()
-            && self.was_written_at_once(note, upper);
+            && self.was_written_at_once(note, upper)
+            && !self.may_predate(note, phrase, upper);
         match lower {
             _ if upper.days_since(self.today) > 1 => Dating::Unknown("the file's time lies in the future"),
             Some(lower) if lower == upper => Dating::Known(Window::On(upper), Source::PreviousRun),
@@ -134,6 +135,14 @@ impl Evidence<'_> {
             Some(lower) => Dating::Known(Window::Between(lower, upper), Source::PreviousRun),
             None => Dating::Known(Window::Until(upper), source),
         }
+    }
+
+    /// A phrase that was left alone can be dated once its note gains others, by an edit or a merge.
+    fn may_predate(&self, note: &Note, phrase: &Range<usize>, day: Day) -> bool {
+        let line = note.text[note.lines().expand(phrase)].trim();
+        let is_as_read = |read: &Note| read.stamp.mtime == note.stamp.mtime && read.text.contains(line);
+        self.previous_run.is_some_and(|run| run.day < day && !run.lacks(&note.text, phrase))
+            || !self.memory.notes.get(note.path.as_str()).is_some_and(|read| is_as_read(read))
     }
 
     fn was_written_at_once(&self, note: &Note, day: Day) -> bool {
@@ -197,5 +206,23 @@ impl fmt::Display for Window {
             Self::Between(from, to) => write!(f, "between {from} and {to}"),
             Self::Until(day) => write!(f, "by {day}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::Memory;
+    use crate::text::splice::Splice;
+
+    #[test]
+    fn a_line_from_another_note_has_no_likely_day() {
+        let memory = Memory::of(&[("a.md", "Its own.\n")]);
+        let merged = memory.notes["a.md"].spliced(vec![Splice::insert(9, "Another's.\n")]);
+        let day = Day::of(merged.stamp.mtime);
+        let evidence = Evidence::new(&memory, day, None, None);
+        let dating = |phrase| evidence.dating(&merged, &phrase, &phrase);
+        assert_eq!(dating(0..3), Dating::Known(Window::Likely(day), Source::Mtime));
+        assert_eq!(dating(9..12), Dating::Known(Window::Until(day), Source::Mtime));
     }
 }

@@ -122,6 +122,17 @@ fn a_transcript_gives_the_day_of_the_write_that_succeeded() {
 }
 
 #[test]
+fn an_old_phrase_takes_no_day_from_the_edit_that_tips_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write_on("2026-03-05", "a.md", "Orders from yesterday.\n");
+    sandbox.run("--only dates --today 2026-03-19");
+    assert_eq!(sandbox.read("a.md"), "Orders from yesterday.\n");
+    sandbox.write_on("2026-03-20", "a.md", format!("Orders from yesterday.\n\n{LINE}\nWe fixed it this morning.\n"));
+    sandbox.run("--only dates --today 2026-03-21");
+    assert!(sandbox.read("a.md").starts_with("Orders from yesterday (2026-03-19 or earlier)."));
+}
+
+#[test]
 fn a_nightly_run_dates_new_lines_without_git() {
     let sandbox = Sandbox::new();
     sandbox.write_on("2026-02-01", "a.md", large(""));
