@@ -264,8 +264,12 @@ impl DateWords {
     /// How far each term around a phrase speaks for a date.
     pub fn weights(&self) -> &FxHashMap<&'static str, i8> {
         self.weights.get_or_init(|| {
-            let rows = WEIGHTS[self.language as usize].lines().filter_map(|line| line.split_once('\t'));
-            rows.map(|(weight, term)| (term, weight.parse().expect("the tests write the weights"))).collect()
+            // Counted first, so that the table is sized once.
+            let rows: Vec<_> =
+                WEIGHTS[self.language as usize].lines().filter_map(|line| line.split_once('\t')).collect();
+            rows.into_iter()
+                .map(|(weight, term)| (term, weight.parse().expect("the tests write the weights")))
+                .collect()
         })
     }
 
