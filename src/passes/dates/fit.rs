@@ -73,7 +73,7 @@ fn case_of(context: &Context) -> Case {
     }
     let (cues, mut terms) = (context.weighty_cues(), BTreeSet::new());
     terms::each(context.phrase, context.sentence, &cues, |term| terms.extend([term.to_owned()]));
-    Case { settled: context.settled(), by_cues: weigh::weight_of(&cues), terms, ..Case::default() }
+    Case { settled: context.first_verdict(|_| true), by_cues: weigh::weight_of(&cues), terms, ..Case::default() }
 }
 
 /// The text without its marks, and whether each marked phrase needs a date.

@@ -42,29 +42,30 @@ pub fn verdicts(leanings: &[Leaning]) -> Vec<Verdict> {
 
 impl Context<'_> {
     pub fn leaning(&self) -> Leaning {
-        let enough = self.words.file.enough;
-        let cues = (!self.lacks_event()).then(|| self.weighty_cues());
-        let is_datable = self.phrase.unit.is_datable();
-        let weight =
-            cues.as_ref().map(|cues| weight_of(cues) + if is_datable { self.weight_of_terms(cues) } else { 0 });
-        let is_hopeless = weight.is_none_or(|weight| weight < 0);
+        let (weight, by_weight) = self.weigh();
         // Most are kept, and then no cue that could only keep them need be compiled.
-        let settled = if is_hopeless && self.first_verdict(|verdict| verdict != Verdict::Keep).is_none() {
-            Some(Verdict::Keep)
-        } else {
+        let is_kept =
+            by_weight == Some(Verdict::Keep) && self.first_verdict(|verdict| verdict != Verdict::Keep).is_none();
+        let settled = if is_kept { by_weight } else { self.first_verdict(|_| true).or(by_weight) };
+        Leaning { settled, weight, enough: self.words.file.enough }
+    }
+
+    /// The phrase's weight, and the verdict that it gives if no other phrase could sway it.
+    fn weigh(&self) -> (i32, Option<Verdict>) {
+        if self.lacks_event() {
+            return (0, Some(Verdict::Keep));
+        }
+        let cues = self.weighty_cues();
+        if !self.phrase.unit.is_datable() {
             // A phrase that can only be reported is reported unless the cues speak against it.
-            self.settled().or((!is_datable).then_some(Verdict::rewrite_if(!is_hopeless)))
-        };
-        Leaning { settled, weight: weight.filter(|_| is_datable).unwrap_or(0), enough }
+            return (0, Some(Verdict::rewrite_if(weight_of(&cues) >= 0)));
+        }
+        let weight = weight_of(&cues) + self.weight_of_terms(&cues);
+        (weight, (weight < 0).then_some(Verdict::Keep))
     }
 
-    /// The verdict that no weight can change.
-    pub fn settled(&self) -> Option<Verdict> {
-        self.first_verdict(|_| true).or_else(|| self.lacks_event().then_some(Verdict::Keep))
-    }
-
-    /// That of the first cue that holds, among those whose verdict `counts`.
-    fn first_verdict(&self, counts: fn(Verdict) -> bool) -> Option<Verdict> {
+    /// The verdict of the first cue that holds, among those whose verdict `counts`.
+    pub fn first_verdict(&self, counts: fn(Verdict) -> bool) -> Option<Verdict> {
         self.words
             .file
             .cue
