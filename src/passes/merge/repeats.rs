@@ -89,8 +89,10 @@ pub fn find(note: &Note) -> Vec<Range<usize>> {
         let source = &note.text[block.range.clone()];
         let range = match block.kind {
             _ if repeated.last().is_some_and(|last| block.range.start < last.end) => continue,
-            Kind::Item if source.starts_with(['-', '*', '+']) => Some(block.range.clone())
-                .filter(|_| source.len() >= SHORTEST_BULLET && !bullets.insert(key(source)) && !is_procedure(block)),
+            Kind::Item if source.starts_with(['-', '*', '+']) => {
+                let is_repeat = source.len() >= SHORTEST_BULLET && !bullets.insert(key(source)) && !is_procedure(block);
+                is_repeat.then(|| block.range.clone())
+            }
             // A label between two lists makes them two.
             kind => {
                 bullets = FxHashSet::default();
