@@ -92,7 +92,7 @@ impl Label {
 pub fn dropped_pieces(removed: &str) -> Vec<(Label, Range<usize>)> {
     let mut pieces: Vec<(Label, Range<usize>)> = Vec::new();
     for (start, line) in text::lines(removed) {
-        let json = line.trim_end().strip_prefix(LABEL.0).and_then(|rest| rest.strip_suffix(LABEL.1));
+        let json = line.trim_end().strip_circumfix(LABEL.0, LABEL.1);
         let end = start + line.len();
         match (json.and_then(|json| serde_json::from_str(json).ok()), pieces.last_mut()) {
             (Some(label), _) => pieces.push((label, end..end)),

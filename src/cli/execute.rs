@@ -38,7 +38,7 @@ pub fn execute(
         progress.step("reading");
         let memory = target.read()?;
         if is_scheduled && !is_preview && is_in_use(&memory) {
-            let notices = store.map(|store| store.notices).unwrap_or_default();
+            let notices = store.map_or_default(|store| store.notices);
             return Ok((Report { notices, ..target.report(&memory, Status::Postponed) }, Vec::new()));
         }
         progress.step("planning");

@@ -46,7 +46,7 @@ pub fn run(
     target.options.passes.clear();
     target.options.requests.push(request(&names));
     let paths = shell::Paths::new(&target.located.root);
-    let layout = options.layout.map_or(String::new(), |layout| format!(" --layout {layout}"));
+    let layout = options.layout.map_or_default(|layout| format!(" --layout {layout}"));
     let apply_command =
         format!("dream {verb} {}{layout}", names.iter().map(|name| paths.file(name)).collect::<Vec<_>>().join(" "));
     finish(&target, &options.mode, false, &apply_command)

@@ -76,8 +76,7 @@ fn status(job: Option<Job>) -> Result<Exit> {
         None => "No timer is installed. `dream schedule install` adds one.\n".to_owned(),
         Some(job) => {
             let has_passed = minute_of_day(now) >= job.at.hour * 60 + job.at.minute;
-            let next =
-                Day::of(now).plus_days(has_passed.into()).map_or(String::new(), |day| format!("{day} {}", job.at));
+            let next = Day::of(now).plus_days(has_passed.into()).map_or_default(|day| format!("{day} {}", job.at));
             let next = obstacle
                 .as_ref()
                 .map_or(next, |obstacle| paint(RED, format!("none: {obstacle}; run `dream schedule install` again")));

@@ -43,7 +43,7 @@ pub fn run(args: &Search) -> Result<Exit> {
         )
     };
     output::styled(&hits.iter().map(line).collect::<String>())?;
-    let within = period.map_or(String::new(), |(from, to)| format!(", from {from} to {to}"));
+    let within = period.map_or_default(|(from, to)| format!(", from {from} to {to}"));
     if hits.is_empty() || period.is_some() {
         output::status(
             &(paint(DIM, format!("{} in {}{within}.", text::count(hits.len(), "hit"), display(&target.located.root)))

@@ -98,10 +98,7 @@ impl History {
             ".",
         ]);
         let output = git.output().ok().filter(|output| output.status.success())?;
-        Some(Self::parse(
-            String::from_utf8(output.stdout)
-                .unwrap_or_else(|bytes| String::from_utf8_lossy(bytes.as_bytes()).into_owned()),
-        ))
+        Some(Self::parse(String::from_utf8_lossy_owned(output.stdout)))
     }
 
     fn parse(log: String) -> Self {

@@ -76,8 +76,7 @@ impl<'a> Evidence<'a> {
             let config =
                 claude::config_folder().filter(|_| matches!(self.memory.layout, Layout::Claude | Layout::Subagent));
             let mut by_path: FxHashMap<String, Vec<Edit>> = FxHashMap::default();
-            for edit in
-                config.map(|config| transcripts::edits(&config.join("projects"), &self.memory.root)).unwrap_or_default()
+            for edit in config.map_or_default(|config| transcripts::edits(&config.join("projects"), &self.memory.root))
             {
                 by_path.entry(edit.path.clone()).or_default().push(edit);
             }

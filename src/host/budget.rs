@@ -167,9 +167,7 @@ impl Budget {
             Overflow::Tail => {
                 let mut loaded = Size::default();
                 let first_cut = text::lines(content).find(|(_, line)| {
-                    let fits = self
-                        .hard
-                        .admit(loaded + Size { lines: 1, ..Size::of(line.strip_suffix('\n').unwrap_or(line)) });
+                    let fits = self.hard.admit(loaded + Size { lines: 1, ..Size::of(line.trim_suffix('\n')) });
                     loaded = loaded + Size::of(line);
                     !fits
                 });

@@ -101,7 +101,7 @@ fn known_projects(config: &Path) -> Vec<PathBuf> {
     let folder = if variable("CLAUDE_CONFIG_DIR").is_some() { Some(config.to_owned()) } else { environment::home() };
     let state =
         folder.and_then(|folder| serde_json::from_slice::<State>(&fs::read(folder.join(".claude.json")).ok()?).ok());
-    state.map(|state| state.projects.into_keys().collect()).unwrap_or_default()
+    state.map_or_default(|state| state.projects.into_keys().collect())
 }
 
 /// The instruction files of the project whose memory is `directory`. Some may not exist.

@@ -44,7 +44,7 @@ pub fn directory(named: Option<&Path>, has_layout: bool) -> Result<Located> {
     let expected = claude::memory_directory(&cwd);
     let root = expected.as_ref().and_then(|path| path.canonicalize().ok()).ok_or_else(|| {
         let subagent = claude::subagent_directories(&claude::project_root(&cwd)).into_iter().next();
-        let example = subagent.map_or(String::new(), |directory| format!(", such as {}", display(&directory)));
+        let example = subagent.map_or_default(|directory| format!(", such as {}", display(&directory)));
         let hint = format!("name a memory directory{example}, or pass --all for every one of this user");
         let place = expected.map_or("there is no home directory to look in".to_owned(), |path| {
             format!("Claude Code has no memory at {}", display(&path))
@@ -115,8 +115,7 @@ pub fn to_check(path: Option<&Path>, has_layout: bool) -> Result<Vec<(Located, S
     };
     // Without a path, only a repository is searched: the working directory may be a whole home.
     let searched = if path.is_some() { Some(root.as_path()) } else { environment::repository_root(&root) };
-    let mut found: Vec<_> =
-        searched.map(detect::directories_within).unwrap_or_default().into_iter().map(whole).collect();
+    let mut found: Vec<_> = searched.map_or_default(detect::directories_within).into_iter().map(whole).collect();
     found.extend(listing.has_index().then(|| index_only(root.clone())));
     match path {
         None if found.is_empty() => Ok(vec![(directory(None, false)?, Scope::Live)]),

@@ -85,7 +85,7 @@ impl Field {
     /// The value without its quotes or block indicator.
     pub fn inner(&self, text: &str) -> Range<usize> {
         let raw = text[self.raw.clone()].trim_start();
-        let unquoted = ['"', '\''].iter().find_map(|&quote| raw.strip_prefix(quote)?.strip_suffix(quote));
+        let unquoted = ['"', '\''].iter().find_map(|&quote| raw.strip_circumfix(quote, quote));
         let block = || raw.strip_prefix(['|', '>'])?.split_once('\n').filter(|(head, _)| head.trim().len() <= 2);
         range_in(text, unquoted.or_else(|| block().map(|(_, rest)| rest.trim_start())).unwrap_or(raw))
     }

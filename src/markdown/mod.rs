@@ -39,9 +39,8 @@ pub fn strip_marker(line: &str) -> &str {
 /// Whether `line` only names what follows it: `Open items:`, `**Open items**` or 【継続検討事項】.
 pub fn is_label(line: &str) -> bool {
     let line = line.trim();
-    let is_enclosed = |open: &str, close: &str| {
-        line.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).is_some_and(|inner| !inner.contains(open))
-    };
+    let is_enclosed =
+        |open: &str, close: &str| line.strip_circumfix(open, close).is_some_and(|inner| !inner.contains(open));
     is_enclosed("**", "**") || is_enclosed("【", "】") || line.trim_end_matches('*').ends_with([':', '：'])
 }
 

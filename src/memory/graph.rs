@@ -40,7 +40,7 @@ enum Fit {
 
 /// A hash of `name` that ignores case, Unicode form, `-`, `_` and spaces.
 fn fold(name: &str) -> u64 {
-    let name = name.strip_suffix(".md").unwrap_or(name);
+    let name = name.trim_suffix(".md");
     let step = |hash: u64, c: char| match c {
         '-' | '_' | ' ' => hash,
         _ => (hash ^ u64::from(c)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29),
@@ -169,7 +169,7 @@ impl Graph {
     /// The note that a wiki link to `name` leads to from `source`.
     pub fn resolve_name(&self, source: &str, name: &str) -> Option<NoteId> {
         if name.contains('/') {
-            let path = format!("{}.md", name.strip_suffix(".md").unwrap_or(name));
+            let path = format!("{}.md", name.trim_suffix(".md"));
             return self.resolve_loose_path(source, &path).or_else(|| self.named(name).next().map(|(_, id)| id));
         }
         let closeness = |&(fit, id): &(Fit, NoteId)| {

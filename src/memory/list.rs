@@ -24,9 +24,7 @@ pub fn list(memory: &mut Memory, scope: Scope) -> Result<Vec<Listed>> {
     let description = memory.layout.describe();
     let relative = |path: &Path| {
         let below_root = path.as_os_str().as_encoded_bytes().get(root.as_os_str().len()..).unwrap_or_default();
-        let path = String::from_utf8_lossy(
-            below_root.strip_prefix(std::path::MAIN_SEPARATOR_STR.as_bytes()).unwrap_or(below_root),
-        );
+        let path = String::from_utf8_lossy(below_root.trim_prefix(std::path::MAIN_SEPARATOR_STR.as_bytes()));
         if cfg!(windows) { path.replace('\\', "/") } else { path.into_owned() }
     };
     let mut files = Vec::new();

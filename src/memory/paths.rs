@@ -11,7 +11,7 @@ pub fn file_name(path: &str) -> &str {
 /// The file name without `.md`.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);
-    name.strip_suffix(".md").unwrap_or(name)
+    name.trim_suffix(".md")
 }
 
 /// The folder with its final `/`, or nothing at the top.
@@ -74,7 +74,7 @@ pub fn slug(title: &str) -> String {
 
 /// `path`, then the same with `-2`, `-3` and so on.
 pub fn numbered(path: &str) -> impl Iterator<Item = String> {
-    let base = path.strip_suffix(".md").unwrap_or(path);
+    let base = path.trim_suffix(".md");
     std::iter::once(path.to_owned()).chain((2..).map(move |number: usize| format!("{base}-{number}.md")))
 }
 

@@ -41,7 +41,7 @@ fn wiki_name(graph: &Graph, note: &Note, link: &Link, path: &str) -> String {
         .and_then(|id| graph.notes[id].get("name"))
         .filter(|name| !was_by_stem && !name.contains(['[', ']', '|', '#']));
     let leads_there = |name: &&str| !old.contains('/') && graph.resolve_name(&note.path, name) == target;
-    let whole_path = path.strip_suffix(".md").unwrap_or(path);
+    let whole_path = path.trim_suffix(".md");
     name.as_deref().into_iter().chain([paths::stem(path)]).find(leads_there).unwrap_or(whole_path).to_owned()
 }
 

@@ -25,7 +25,7 @@ pub fn annotations(reports: &[Report]) -> String {
         for (finding, command) in report.annotations() {
             let level = if finding.level <= Level::Hint { "notice" } else { finding.level.name() };
             let line = finding.line();
-            let message = sentence(&finding) + &command.map_or(String::new(), |command| format!("\nRun: {command}"));
+            let message = sentence(&finding) + &command.map_or_default(|command| format!("\nRun: {command}"));
             _ = writeln!(
                 out,
                 "::{level} file={},line={line},title=dream ({})::{}",

@@ -135,13 +135,13 @@ impl Report {
 
 /// The way from the repository's root to `root`, with a final `/`. Empty outside git.
 pub fn repository_prefix(root: &Path) -> String {
-    environment::repository_root(root).map_or_else(String::new, |repository| prefix_below(repository, root))
+    environment::repository_root(root).map_or_default(|repository| prefix_below(repository, root))
 }
 
 /// The same for an annotation, which outside git counts from the working directory.
 pub fn annotation_prefix(root: &Path) -> String {
     let base = environment::repository_root(root).map(Path::to_owned).or_else(|| std::env::current_dir().ok());
-    base.map_or_else(String::new, |base| prefix_below(&base, root))
+    base.map_or_default(|base| prefix_below(&base, root))
 }
 
 fn prefix_below(base: &Path, root: &Path) -> String {

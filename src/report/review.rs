@@ -57,7 +57,7 @@ pub fn change(change: &Change, detail: Detail) -> String {
         .excerpts
         .first()
         .filter(|_| change.rule == Rule::Date)
-        .map_or(String::new(), |excerpt| format!(":{}", excerpt.line));
+        .map_or_default(|excerpt| format!(":{}", excerpt.line));
     let mut out = format!(
         "  {} {} {}\n",
         paint(DIM, &change.id),

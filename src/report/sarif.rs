@@ -30,7 +30,7 @@ pub fn render(reports: &[Report]) -> String {
         for (finding, command) in report.annotations() {
             let uri = utf8_percent_encode(&format!("{prefix}{}", finding.files[0]), ESCAPED_IN_URI).to_string();
             let line = finding.line();
-            let message = sentence(&finding) + &command.map_or(String::new(), |command| format!(". Run: {command}"));
+            let message = sentence(&finding) + &command.map_or_default(|command| format!(". Run: {command}"));
             rules.insert(finding.rule);
             results.push(json!({
                 "ruleId": finding.rule.name(),

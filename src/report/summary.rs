@@ -27,7 +27,7 @@ pub fn one(report: &Report, detail: Detail, apply_command: &str) -> String {
 }
 
 pub fn heading(report: &Report) -> String {
-    let reason = report.reason.map_or(String::new(), |reason| format!("{reason}; "));
+    let reason = report.reason.map_or_default(|reason| format!("{reason}; "));
     let place = if report.reason.is_some() && display(&report.root) == "." {
         report.root.display().to_string()
     } else {
@@ -85,12 +85,12 @@ pub fn finding(finding: &Finding, command: Option<String>) -> String {
             safe(&clip(&excerpt.text[excerpt.focus.clone()], 140))
         );
     }
-    out + &command.map_or(String::new(), |command| format!("      {}\n", paint(DIM, format!("$ {command}"))))
+    out + &command.map_or_default(|command| format!("      {}\n", paint(DIM, format!("$ {command}"))))
 }
 
 fn budget(report: &Report) -> String {
     let Some(after) = &report.after else { return String::new() };
-    let before = report.before.as_ref().map(|before| before.size).unwrap_or_default();
+    let before = report.before.as_ref().map_or_default(|before| before.size);
     let mut out = format!("{}\n", paint(BOLD, &after.note.path));
     for (old, new) in report.budget.hard.gauges(before).zip(report.budget.hard.gauges(after.size)) {
         let used = |used: usize| paint(if used > new.limit { RED } else { GREEN }, format!("{:>7}", thousands(used)));
@@ -134,7 +134,7 @@ fn next_step(report: &Report, apply_command: &str) -> String {
             let request = format!(
                 "Read {} and make its changes with edit, write or apply_patch (in its own format), never with exec or git. \
                  Move and delete files with apply_patch, then delete the patch.",
-                patch.strip_prefix(&report.root).unwrap_or(patch).display()
+                patch.trim_prefix(&report.root).display()
             );
             format!(
                 "{extent}. dream made none of them: after an outside edit, OpenClaw can stop loading MEMORY.md for good.\n\

@@ -59,7 +59,7 @@ pub fn agent(job: &Job, label: &str) -> String {
     };
     let mut xml = Vec::new();
     plist::to_writer_xml(&mut xml, &agent).expect("writing to memory cannot fail");
-    String::from_utf8_lossy(&xml).into_owned() + "\n"
+    String::from_utf8_lossy_owned(xml) + "\n"
 }
 
 pub fn cron_line(job: &Job) -> String {

@@ -185,5 +185,5 @@ fn manage(program: &str, arguments: &[&str]) -> Result<()> {
             "fix the cause and install again",
         )
     };
-    output.status.success().then_some(()).ok_or_else(failure)
+    output.status.success().ok_or_else(failure)
 }

@@ -180,7 +180,7 @@ mod tests {
             let query = Query::parse(query, &options);
             assert_eq!(
                 (
-                    query.period.map_or(String::new(), |days| format!("{}..{}", days.start, days.end)).as_str(),
+                    query.period.map_or_default(|days| format!("{}..{}", days.start, days.end)).as_str(),
                     query.words.trim()
                 ),
                 (period, words)

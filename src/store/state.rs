@@ -93,8 +93,7 @@ impl State {
     pub fn run_numbers(&self) -> Result<Vec<u64>> {
         let entries =
             if_present(fs::read_dir(&self.folder)).cannot("read", &self.folder)?.into_iter().flatten().flatten();
-        let number =
-            |entry: fs::DirEntry| entry.file_name().to_str()?.strip_prefix("run-")?.strip_suffix(".json")?.parse().ok();
+        let number = |entry: fs::DirEntry| entry.file_name().to_str()?.strip_circumfix("run-", ".json")?.parse().ok();
         let mut numbers: Vec<u64> = entries.filter_map(number).collect();
         numbers.sort_unstable();
         Ok(numbers)

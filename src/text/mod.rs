@@ -90,8 +90,7 @@ impl LineIndex {
 
 /// Where `part`, a slice of `whole`, lies in it.
 pub fn range_in(whole: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - whole.as_ptr().addr();
-    start..start + part.len()
+    whole.substr_range(part).expect("a slice of the whole").into()
 }
 
 /// Whether any of the sorted, disjoint `ranges` overlaps `range`.

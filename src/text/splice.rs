@@ -56,7 +56,7 @@ pub fn apply<'a>(text: &str, splices: impl IntoIterator<Item = &'a Splice>) -> S
     }
     result += &text[copied..];
     if unterminated && let Some(line) = result.strip_suffix('\n') {
-        result.truncate(line.strip_suffix('\r').unwrap_or(line).len());
+        result.truncate(line.trim_suffix('\r').len());
     }
     result
 }

@@ -29,5 +29,5 @@ pub fn ratio(value: f64) -> String {
 
 /// An empty cell where a tool is missing.
 pub fn optional(value: Option<f64>, show: fn(f64) -> String) -> String {
-    value.map(show).unwrap_or_default()
+    value.map_or_default(show)
 }

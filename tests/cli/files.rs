@@ -136,7 +136,7 @@ fn capped(sandbox: &Sandbox, seconds: u32, words: &str) -> (Option<i32>, String)
         .env("RAYON_NUM_THREADS", "2")
         .output()
         .unwrap();
-    (output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned())
+    (output.status.code(), String::from_utf8_lossy_owned(output.stderr))
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn a_long_line_and_deep_brackets_finish() {
     for line in lines {
         let sandbox = Sandbox::with(&[("MEMORY.md", &line), ("a.md", &line), ("b.md", &line)]);
         let (code, message) = capped(&sandbox, 120, "--dry-run");
-        assert!(matches!(code, Some(0 | 1)), "{code:?} for {}: {message}", &line[..line.floor_char_boundary(20)]);
+        std::assert_matches!(code, Some(0 | 1), "{}: {message}", &line[..line.floor_char_boundary(20)]);
     }
 }
 

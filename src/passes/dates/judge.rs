@@ -155,7 +155,7 @@ impl<'a> Setting<'a> {
             .split_inclusive([':', '：'])
             .next()
             .filter(|label| label.len() < 28 && sentence.start >= self.passage.range.start + label.len());
-        let label = label.map(|label| self.plain(range_in(self.text, label)) + " ").unwrap_or_default();
+        let label = label.map_or_default(|label| self.plain(range_in(self.text, label)) + " ");
         let seen = format!("{}{label}{before}¤{after}", if self.passage.is_heading { "# " } else { "" });
         // A log is a conversation, and whoever spoke in it spoke on its day.
         let is_log = self.note.is_some_and(|note| note.role == Role::Log);

@@ -98,7 +98,7 @@ fn stands_alone(text: &str, range: &Range<usize>) -> bool {
 fn number_before(words: &DateWords, before: &str) -> Option<(usize, i64)> {
     const LARGEST: i64 = 999;
     let numerals = &words.file.numerals;
-    let end = before.strip_suffix(' ').unwrap_or(before);
+    let end = before.trim_suffix(' ');
     let near = &end[end.ceil_char_boundary(end.len().saturating_sub(24))..];
     let digit = |c: char| c.to_digit(10).or_else(|| ('０'..='９').contains(&c).then(|| u32::from(c) - u32::from('０')));
     let tail = |is_part: &dyn Fn(char) -> bool| &near[near.trim_end_matches(is_part).len()..];

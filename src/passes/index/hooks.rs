@@ -40,7 +40,7 @@ pub fn shortened(index: &Note, entry: &Entry, limit: usize) -> Option<String> {
     if let Some((first_line, _)) = head.split_once('\n') {
         return Some(format!("{}{ELLIPSIS}\n", first_line.trim_end()));
     }
-    let whole = whole.strip_suffix(ELLIPSIS).unwrap_or(whole);
+    let whole = whole.trim_suffix(ELLIPSIS);
     let near = &whole[..whole.floor_char_boundary(LONGEST * 4)];
     let wrapped = near.lines().enumerate().take_while(|(at, line)| {
         *at == 0 || (!line.trim().is_empty() && strip_marker(line) == line.trim_start() && !line.contains("```"))

@@ -65,7 +65,7 @@ pub enum Upkeep {
 /// A pointer to `path`, or a new hook for the one that is there, unless the owner has reworded it.
 pub fn upkeep(draft: &Draft, view: &View, path: &str, title: &str, hook: &str) -> Upkeep {
     let Some(entry) = view.pointer_to(path) else { return Upkeep::Add(line(title, path, hook)) };
-    let (old, file) = (entry.hook(&view.index), draft.note(path).map(|note| plain(&note.text)).unwrap_or_default());
+    let (old, file) = (entry.hook(&view.index), draft.note(path).map_or_default(|note| plain(&note.text)));
     let pieces: Vec<&str> =
         old.split([';', ',', '／', '、', '…']).map(str::trim).filter(|piece| !piece.is_empty()).collect();
     let is_generated =

@@ -95,7 +95,7 @@ impl Declaration {
         let statements: Vec<Statement> =
             places.iter().map(|(_, range)| Statement::of(lexicon, &note.text[range.clone()])).collect();
         let said = |says| statements.iter().position(|statement| statement.says(lexicon, says));
-        let status = note.get("status").map(|status| status.to_lowercase()).unwrap_or_default();
+        let status = note.get("status").map_or_default(|status| status.to_lowercase());
         let has_status = |list: fn(&StaleWords) -> &Vec<String>| {
             !status.is_empty()
                 && languages(&status).iter().any(|&language| list(lexicon.stale(language)).contains(&status))
