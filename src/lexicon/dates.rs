@@ -168,14 +168,12 @@ impl Cue {
 #[serde(deny_unknown_fields)]
 pub struct Wording {
     pub name: String,
-    /// The word before the phrase must be one of these, or the text after it start with one of `before`.
+    pub patterns: Pattern,
     #[serde(default)]
-    pub after: Vec<String>,
+    pub unless: Pattern,
+    /// If given, one of these must follow the phrase, and is part of it, as a possessive is.
     #[serde(default)]
-    pub before: Vec<String>,
-    /// Whether what `before` matched is part of the phrase, as a possessive is.
-    #[serde(default)]
-    pub joins: bool,
+    pub joins: Vec<String>,
     pub day: Option<String>,
     /// For a time of day.
     pub part: Option<String>,
@@ -237,10 +235,9 @@ impl DateWords {
         file.phrase.retain(|phrase| !user.off.contains(&phrase.name));
         file.cue.retain(|cue| !user.off.contains(&cue.name));
         let sets = Arc::new(std::mem::take(&mut file.sets));
-        for cue in &mut file.cue {
-            cue.patterns.use_sets(&sets);
-            cue.unless.use_sets(&sets);
-        }
+        let of_cues = file.cue.iter_mut().flat_map(|cue| [&mut cue.patterns, &mut cue.unless]);
+        let of_wordings = file.wording.iter_mut().flat_map(|wording| [&mut wording.patterns, &mut wording.unless]);
+        of_cues.chain(of_wordings).for_each(|pattern| pattern.use_sets(&sets));
         // The user's come first, and so win.
         file.phrase.splice(0..0, user.additions(language).phrase.iter().cloned());
         file.cue.splice(0..0, user.additions(language).cue.iter().cloned());

@@ -236,7 +236,7 @@ impl<'a> Setting<'a> {
 }
 
 /// In lower case and half width, without emphasis.
-fn folded(text: &str) -> String {
+pub fn folded(text: &str) -> String {
     let lower = text::nfkc(text).to_lowercase();
     let mut plain = String::with_capacity(lower.len());
     for c in lower.chars().filter(|&c| c != '*') {

@@ -157,7 +157,7 @@ fn date(draft: &Draft, note: &Note, phrase: &Judged) -> Result<Option<(Splice, S
     if when.is_named_in(words, &note.text[sentence.clone()]) {
         return Ok(None);
     }
-    let splice = wording::word(words, &note.text, mention, when, note.role == Role::Log);
+    let splice = wording::word(words, &note.text, phrase, when, note.role == Role::Log);
     let result = if splice.range.is_empty() { format!("{said}{}", splice.text) } else { splice.text.clone() };
     Ok(Some((splice, format!("\"{said}\" → \"{result}\", written {window} by {source}"))))
 }
