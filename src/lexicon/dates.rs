@@ -90,6 +90,8 @@ pub enum Reach {
     Future,
     /// With a time of day.
     Part,
+    /// A day by name, not by count.
+    Day,
     /// A year by name, not by count.
     Year,
 }
@@ -151,6 +153,7 @@ impl Cue {
             Reach::Past => phrase.offset < 0,
             Reach::Future => phrase.offset > 0,
             Reach::Part => phrase.part.is_some(),
+            Reach::Day => phrase.unit == Unit::Day && !phrase.counted,
             Reach::Year => phrase.unit == Unit::Year && !phrase.counted,
             Reach::NeedsEvent => phrase.needs_event,
             Reach::CountedAhead => phrase.counted && phrase.offset > 0,

@@ -15,8 +15,8 @@ use crate::memory::Memory;
 
 /// A term needs this many cases, so that none is fitted to a few.
 const LEAST_CASES: usize = 10;
-/// How hard each weight is pulled towards nought.
-const RESTRAINT: f64 = 8.0;
+/// How hard each weight is pulled towards nought. Less suits the invented cases better, and real notes no better.
+const RESTRAINT: f64 = 30.0;
 const SWEEPS: usize = 30;
 /// The last sweeps round each weight, so that the others can make up for it.
 const ROUNDING_SWEEPS: usize = 4;

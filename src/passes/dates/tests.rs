@@ -56,7 +56,7 @@ fn a_day_that_the_sentence_names_is_not_given_twice() {
     for (line, day, other) in [
         ("On DAY the importer was retried twice by the on-call, and we fixed it tonight.", "Mar 5th", "Mar 15th"),
         ("We merged the importer this morning and wrote it up under 2026-DAY-notes.", "03-05", "03-06"),
-        ("DAYの取引先との協議に向けて、明日までに資料を仕上げる。", "３月６日", "３月９日"),
+        ("DAYの取引先との協議に向けて、明日までに資料を仕上げる予定。", "３月６日", "３月９日"),
         ("昨日の障害は、監視の記録ではDAYの深夜に始まっていた。", "3/4", "13/4"),
     ] {
         let (named, unnamed) = (line.replace("DAY", day), line.replace("DAY", other));
