@@ -206,6 +206,15 @@ pub enum Command {
         #[command(flatten)]
         place: Place,
     },
+    /// Write the date that a `possible-date` finding suggests
+    Date {
+        /// The note: a path, or its name in the memory directory
+        file: PathBuf,
+        /// The number of the line
+        line: NonZeroUsize,
+        #[command(flatten)]
+        request: RequestOptions,
+    },
     /// Merge the note B into the note A, and archive B
     Merge {
         /// The note that stays

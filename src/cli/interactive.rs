@@ -76,7 +76,12 @@ pub fn choose(target: &Target, is_preview: bool) -> Result<Options> {
             );
             (change.id.clone(), change.rule, None, text, "Make this change?")
         } else if let Some((finding, request)) = current.findings.iter().find_map(suggestion) {
-            let question = if matches!(request, Request::Merge(..)) { "Merge them?" } else { "Archive it?" };
+            let question = match request {
+                Request::Date(..) => "Date it?",
+                Request::Merge(..) => "Merge them?",
+                Request::Archive(_) => "Archive it?",
+                Request::Restore(_) => "Restore it?",
+            };
             (
                 finding.id.clone(),
                 finding.rule,

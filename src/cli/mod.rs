@@ -62,14 +62,17 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Command::Undo(place) => history::undo(&place),
         Command::Log(place) => history::log(&place),
         Command::Show { run, place } => history::show(run, &place),
+        Command::Date { file, line, request } => {
+            request::run(&[file], &request, |names| Request::Date(names[0].clone(), line.get()))
+        }
         Command::Merge { a, b, request } => {
-            request::run("merge", &[a, b], &request, |names| Request::Merge(names[0].clone(), names[1].clone()))
+            request::run(&[a, b], &request, |names| Request::Merge(names[0].clone(), names[1].clone()))
         }
         Command::Archive { file, request } => {
-            request::run("archive", &[file], &request, |names| Request::Archive(names[0].clone()))
+            request::run(&[file], &request, |names| Request::Archive(names[0].clone()))
         }
         Command::Restore { file, request } => {
-            request::run("restore", &[file], &request, |names| Request::Restore(names[0].clone()))
+            request::run(&[file], &request, |names| Request::Restore(names[0].clone()))
         }
         Command::Search(search) => search::run(&search),
         Command::Schedule(command) => schedule::run(&command),

@@ -1,4 +1,4 @@
-//! `dream merge`, `archive` and `restore`, which make one named change.
+//! `dream date`, `merge`, `archive` and `restore`, which make one named change.
 
 use std::path::PathBuf;
 
@@ -12,12 +12,7 @@ use crate::memory::read::Scope;
 use crate::outcome::Request;
 use crate::report::shell;
 
-pub fn run(
-    verb: &str,
-    files: &[PathBuf],
-    options: &RequestOptions,
-    request: impl Fn(&[String]) -> Request,
-) -> Result<Exit> {
+pub fn run(files: &[PathBuf], options: &RequestOptions, request: impl Fn(&[String]) -> Request) -> Result<Exit> {
     let place = |file: &PathBuf| -> Result<(Located, String)> {
         let has_folder = file.parent().is_some_and(|folder| folder.is_dir()) || file.exists();
         let beside = || {
@@ -44,11 +39,11 @@ pub fn run(
         &Settings { layout: options.layout, ..Settings::default() },
     )?;
     target.options.passes.clear();
-    target.options.requests.push(request(&names));
+    let request = request(&names);
     let paths = shell::Paths::new(&target.located.root);
     let layout = options.layout.map_or_default(|layout| format!(" --layout {layout}"));
-    let apply_command =
-        format!("dream {verb} {}{layout}", names.iter().map(|name| paths.file(name)).collect::<Vec<_>>().join(" "));
+    let apply_command = format!("dream {}{layout}", paths.arguments(&request));
+    target.options.requests.push(request);
     finish(&target, &options.mode, false, &apply_command)
         .and_then(|(printed, exit)| print(&printed, &options.mode).map(|()| exit))
 }

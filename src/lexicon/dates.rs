@@ -65,13 +65,9 @@ pub struct Phrase {
 pub enum Verdict {
     Keep,
     Rewrite,
+    /// Likelier than not to need a date, which is too little to write one.
+    Doubtful,
     Vague,
-}
-
-impl Verdict {
-    pub fn rewrite_if(is_favoured: bool) -> Self {
-        if is_favoured { Self::Rewrite } else { Self::Keep }
-    }
 }
 
 /// The phrases that a cue is about.

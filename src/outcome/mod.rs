@@ -65,6 +65,8 @@ pub enum Remedy {
 /// A change that the user asks for by name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
+    /// A note, and a line of it.
+    Date(String, usize),
     Merge(String, String),
     Archive(String),
     Restore(String),

@@ -102,6 +102,7 @@ rules! {
     PossibleDuplicate "possible-duplicate" Hint,
     DateConflict "date-conflict" Hint,
     Undated "undated" Hint,
+    PossibleDate "possible-date" Hint,
     AmbiguousDate "ambiguous-date" Hint,
     PossiblyStale "possibly-stale" Hint,
     VagueDate "vague-date" Hint,

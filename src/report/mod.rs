@@ -23,7 +23,7 @@ use crate::host::environment;
 use crate::host::layout::Layout;
 use crate::memory::Memory;
 use crate::memory::note::Note;
-use crate::outcome::{Change, Finding, Level, Remedy, Request, Rule};
+use crate::outcome::{Change, Finding, Level, Remedy, Rule};
 use crate::plan::FileChange;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,9 +111,7 @@ impl Report {
     pub fn command(&self, finding: &Finding, paths: &shell::Paths) -> Option<String> {
         let arguments = match finding.remedy.as_ref()? {
             Remedy::Run(options) => format!("{options} {}", paths.directory()),
-            Remedy::Request(Request::Merge(a, b)) => format!("merge {} {}", paths.file(a), paths.file(b)),
-            Remedy::Request(Request::Archive(path)) => format!("archive {}", paths.file(path)),
-            Remedy::Request(Request::Restore(path)) => format!("restore {}", paths.file(path)),
+            Remedy::Request(request) => paths.arguments(request),
         };
         let layout = if self.names_layout { format!(" --layout {}", self.layout) } else { String::new() };
         Some(format!("dream {}{layout}", arguments.trim_start()))

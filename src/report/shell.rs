@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::host::environment;
+use crate::outcome::Request;
 
 pub fn quote(word: &str) -> String {
     let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./,:=@+".contains(c));
@@ -28,6 +29,16 @@ impl Paths {
 
     pub fn file(&self, path: &str) -> String {
         typed(&self.plain(path))
+    }
+
+    /// What follows `dream` to make `request`.
+    pub fn arguments(&self, request: &Request) -> String {
+        match request {
+            Request::Date(path, line) => format!("date {} {line}", self.file(path)),
+            Request::Merge(a, b) => format!("merge {} {}", self.file(a), self.file(b)),
+            Request::Archive(path) => format!("archive {}", self.file(path)),
+            Request::Restore(path) => format!("restore {}", self.file(path)),
+        }
     }
 
     /// Not quoted.

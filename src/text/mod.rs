@@ -81,6 +81,11 @@ impl LineIndex {
         self.0[..self.0.len() - 1].partition_point(|&start| start <= offset).max(1)
     }
 
+    /// The line with this number, if there is one.
+    pub fn range(&self, number: usize) -> Option<Range<usize>> {
+        Some(*self.0.get(number - 1)?..*self.0.get(number)?)
+    }
+
     /// The whole lines that `range` touches.
     pub fn expand(&self, range: &Range<usize>) -> Range<usize> {
         let last = self.number(range.end.saturating_sub(1).max(range.start));

@@ -90,6 +90,34 @@ fn a_suggested_merge_runs_as_printed() {
     assert!(body.lines().all(|line| sandbox.read(kept).contains(line)) && !sandbox.has(gone));
 }
 
+const DOUBTFUL: &str = "[[words.en.cue]]\nname = 'unsure'\nverdict = 'doubtful'\npatterns = ['crates']\n";
+
+#[test]
+fn a_suggested_date_runs_as_printed() {
+    let text = |first| format!("## 2026-03-05\n\nThe crates came {first}.\nMore crates came yesterday.\n");
+    let sandbox = Sandbox::with(&[("dream.toml", DOUBTFUL), ("a.md", &text("last week"))]);
+    let report = sandbox.json("--only dates");
+    assert_eq!(sandbox.read("a.md"), text("last week"));
+    let suggestion = &report["findings"][0];
+    assert!(suggestion["message"].as_str().unwrap().contains("\"in the week of 2026-02-23\""), "{suggestion}");
+    let command: Vec<_> = suggestion["command"].as_str().unwrap().split(' ').skip(1).collect();
+    sandbox.dream(&command).expect(0);
+    assert_eq!(sandbox.read("a.md"), text("in the week of 2026-02-23"));
+    sandbox.dream(&command).expect(2).says("cannot date line 3 of a.md");
+    sandbox.run("undo");
+    sandbox.answering("n\ny\n", &["--interactive", "--only", "dates", "memory"]).expect(0).says("Date it?");
+    assert_eq!(sandbox.read("a.md"), text("last week").replace("yesterday", "on 2026-03-04"));
+}
+
+#[test]
+fn a_suggested_date_names_no_line_that_the_run_moves() {
+    let index = "## 2026-03-05\n\n- [Gone](gone.md)\n- The crates came yesterday.\n- More crates come tomorrow.\n";
+    let sandbox = Sandbox::with(&[("dream.toml", DOUBTFUL), ("MEMORY.md", index)]);
+    let command = |words| sandbox.json(words)["findings"][1]["command"].clone();
+    assert_eq!(command("--today 2026-03-06"), serde_json::Value::Null);
+    assert_eq!(command("--dry-run"), "dream date memory/MEMORY.md 4");
+}
+
 #[test]
 fn age_archives_only_when_asked_and_not_too_much() {
     let sandbox = Sandbox::new();

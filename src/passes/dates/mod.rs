@@ -27,7 +27,7 @@ use crate::host::layout::Role;
 use crate::lexicon::dates::{Unit, Verdict};
 use crate::memory::Memory;
 use crate::memory::note::Note;
-use crate::outcome::{Change, Finding, Remedy, Rule};
+use crate::outcome::{Change, Finding, Remedy, Request, Rule};
 use crate::plan::Options;
 use crate::plan::draft::Draft;
 use crate::plan::memo::{Finds, Memo};
@@ -66,6 +66,16 @@ pub fn rewrite_in(draft: &mut Draft, paths: &[&str]) {
         }
     }
     draft.findings.clear();
+}
+
+/// Rewrites the dates of one line, the doubtful ones too.
+pub fn rewrite_line(draft: &mut Draft, note: &Note, line: usize) {
+    let mut phrases = judge::note(&draft.options.lexicon, note);
+    phrases.retain(|phrase| note.lines().number(phrase.mention.range.start) == line);
+    for phrase in phrases.iter_mut().filter(|phrase| phrase.verdict == Verdict::Doubtful) {
+        phrase.verdict = Verdict::Rewrite;
+    }
+    rewrite(draft, note, &phrases);
 }
 
 fn rewrite(draft: &mut Draft, note: &Note, phrases: &[Judged]) {
@@ -138,8 +148,10 @@ fn date(draft: &Draft, note: &Note, phrase: &Judged) -> Result<Option<(Splice, S
         (Unit::Ambiguous, _) => return Err(finding(Rule::AmbiguousDate, AMBIGUOUS)),
         _ => {}
     }
+    let is_doubtful = *verdict == Verdict::Doubtful;
     let (window, source) = match draft.evidence.dating(note, &mention.range, sentence) {
         Dating::Known(window, source) => (window, source),
+        _ if is_doubtful => return Ok(None),
         Dating::Conflict((day, source), (other, other_source)) => {
             return Err(finding(
                 Rule::DateConflict,
@@ -159,7 +171,21 @@ fn date(draft: &Draft, note: &Note, phrase: &Judged) -> Result<Option<(Splice, S
     }
     let splice = wording::word(words, &note.text, phrase, when, note.role == Role::Log);
     let result = if splice.range.is_empty() { format!("{said}{}", splice.text) } else { splice.text.clone() };
-    Ok(Some((splice, format!("\"{said}\" → \"{result}\", written {window} by {source}"))))
+    let proposal = format!("\"{result}\", written {window} by {source}");
+    if is_doubtful {
+        let finding =
+            finding(Rule::PossibleDate, &format!("may point at one particular time; if so, it is {proposal}"));
+        return Err(Box::new(Finding { remedy: request_to_date(draft, note, phrase), ..*finding }));
+    }
+    Ok(Some((splice, format!("\"{said}\" → {proposal}"))))
+}
+
+/// Nothing if the run moves or edits the line, since the command must hold both before and after it.
+fn request_to_date(draft: &Draft, note: &Note, phrase: &Judged) -> Option<Remedy> {
+    let (read, number) =
+        (draft.original.notes.get(note.path.as_str())?, note.lines().number(phrase.mention.range.start));
+    (read.text[read.lines().range(number)?] == note.text[note.lines().range(number)?])
+        .then(|| Remedy::Request(Request::Date(note.path.clone(), number)))
 }
 
 const AMBIGUOUS: &str = "can mean more than one day; write the date";

@@ -72,6 +72,10 @@ fn a_doubtful_phrase_goes_with_the_others_in_its_note() {
     let rules = "Fetch yesterday's logs each morning. The heatmap highlights this week.";
     let is_dated_after = |others| !dated_on("2026-03-05", &format!("{others}\n\n{doubtful}")).ends_with(doubtful);
     assert!(is_dated_after(events) && !is_dated_after(rules));
+    let written = "2026-03-05".parse().unwrap();
+    let options = Options { written_on: Some(written), passes: vec![Pass::Dates], ..Options::new(written) };
+    let alone = plan(&Memory::of(&[("note.md", doubtful)]), &options).unwrap();
+    assert!(alone.changes.is_empty() && alone.findings[0].rule == Rule::PossibleDate);
 }
 
 #[test]

@@ -35,7 +35,11 @@ pub fn verdicts(leanings: &[Leaning]) -> Vec<Verdict> {
     let verdict = |leaning: &Leaning| {
         // So limited, only a phrase that voted for a date gets one, and its going can tip no other in the next round.
         let sway = ((votes - vote(leaning)) / VOTES_PER_WEIGHT).clamp(-leaning.enough, leaning.enough);
-        leaning.settled.unwrap_or(Verdict::rewrite_if(leaning.weight + sway >= leaning.enough))
+        leaning.settled.unwrap_or(match leaning.weight + sway {
+            ..0 => Verdict::Keep,
+            sum if sum < leaning.enough => Verdict::Doubtful,
+            _ => Verdict::Rewrite,
+        })
     };
     leanings.iter().map(verdict).collect()
 }
@@ -58,7 +62,7 @@ impl Context<'_> {
         let cues = self.weighty_cues();
         if !self.phrase.unit.is_datable() {
             // A phrase that can only be reported is reported unless the cues speak against it.
-            return (0, Some(Verdict::rewrite_if(weight_of(&cues) >= 0)));
+            return (0, Some(if weight_of(&cues) < 0 { Verdict::Keep } else { Verdict::Rewrite }));
         }
         let weight = weight_of(&cues) + self.weight_of_terms(&cues);
         (weight, (weight < 0).then_some(Verdict::Keep))
@@ -115,7 +119,7 @@ mod tests {
         for choice in 0..WEIGHTS.len().pow(5) {
             let weights = (0..5).map(|place| WEIGHTS[choice / WEIGHTS.len().pow(place) % WEIGHTS.len()]);
             let all: Vec<Leaning> = weights.map(|weight| Leaning { settled: None, weight, enough: 14 }).collect();
-            let kept = all.iter().zip(verdicts(&all)).filter(|(_, verdict)| *verdict == Verdict::Keep);
+            let kept = all.iter().zip(verdicts(&all)).filter(|(_, verdict)| *verdict != Verdict::Rewrite);
             let left: Vec<Leaning> = kept.map(|(leaning, _)| *leaning).collect();
             assert!(!verdicts(&left).contains(&Verdict::Rewrite), "choice {choice}");
         }

@@ -1,4 +1,4 @@
-//! The changes that the user asks for by name: `dream merge`, `archive` and `restore`.
+//! The changes that the user asks for by name: `dream date`, `merge`, `archive` and `restore`.
 
 mod restore;
 
@@ -16,22 +16,37 @@ use crate::plan::retire::{Departure, held_notes};
 const REASON: &str = "the user asked";
 
 pub fn fulfil(draft: &mut Draft, request: &Request) -> Result<()> {
-    // Dates go first here too, since moving a line destroys the evidence for its date.
-    if let Request::Merge(a, b) = request {
-        draft.pass = Pass::Dates;
-        dates::rewrite_in(draft, &[a.as_str(), b.as_str()]);
+    draft.pass = Pass::Dates;
+    match request {
+        Request::Date(path, line) => date(draft, path, *line),
+        Request::Merge(a, b) => {
+            // Dates go first here too, since moving a line destroys the evidence for its date.
+            dates::rewrite_in(draft, &[a.as_str(), b.as_str()]);
+            leaving_no_orphans(draft, Pass::Merge, |draft| merge(draft, a, b))
+        }
+        Request::Archive(path) => leaving_no_orphans(draft, Pass::Stale, |draft| archive(draft, path)),
+        Request::Restore(path) => leaving_no_orphans(draft, Pass::Stale, |draft| restore::restore(draft, path)),
     }
-    draft.pass = if matches!(request, Request::Merge(..)) { Pass::Merge } else { Pass::Stale };
+}
+
+fn leaving_no_orphans(draft: &mut Draft, pass: Pass, change: impl FnOnce(&mut Draft) -> Result<()>) -> Result<()> {
+    draft.pass = pass;
     let graph = draft.graph();
     let were_orphans: BTreeSet<&str> =
         draft.memory.orphans(&graph).into_iter().map(|id| graph.notes[id].path.as_str()).collect();
-    match request {
-        Request::Merge(a, b) => merge(draft, a, b)?,
-        Request::Archive(path) => archive(draft, path)?,
-        Request::Restore(path) => restore::restore(draft, path)?,
-    }
+    change(draft)?;
     index::orphans::adopt(draft, |note| !were_orphans.contains(note.path.as_str()));
     Ok(())
+}
+
+fn date(draft: &mut Draft, path: &str, line: usize) -> Result<()> {
+    let (note, revision) = (editable(draft, path)?, draft.revision());
+    dates::rewrite_line(draft, &note, line);
+    let reason = draft.findings.drain(..).next_back().map(|finding| finding.message);
+    (draft.revision() > revision).ok_or_else(|| {
+        let reason = reason.as_deref().unwrap_or("it has no phrase that dream would date or suggest a date for");
+        Error::new(format!("cannot date line {line} of {path}: {reason}"), "check the line, or write the date by hand")
+    })
 }
 
 fn merge(draft: &mut Draft, a: &str, b: &str) -> Result<()> {
@@ -42,8 +57,8 @@ fn merge(draft: &mut Draft, a: &str, b: &str) -> Result<()> {
     if super::merge::as_asked(draft, &survivor, &absorbed) { Ok(()) } else { Err(refusal(draft, "merge", b)) }
 }
 
-/// The topic file at `path`, if dream may edit it.
-fn topic(draft: &Draft, path: &str) -> Result<Arc<Note>> {
+/// The note at `path`, if dream may edit it.
+fn editable(draft: &Draft, path: &str) -> Result<Arc<Note>> {
     let note = draft.note(path).filter(|note| note.role != Role::Archived);
     let note = note.ok_or_else(|| {
         Error::new(
@@ -54,12 +69,16 @@ fn topic(draft: &Draft, path: &str) -> Result<Arc<Note>> {
     let (problem, hint) = match note.storage.frozen {
         Some(reason) => (reason, "fix the file and try again"),
         None if note.pinned => ("is pinned", "remove `pinned: true` first"),
-        None if note.role != Role::Topic || note.is_listing() => {
-            ("is an index, a log or set aside, not a topic file", "name a topic file")
-        }
         None => return Ok(note),
     };
     Err(Error::new(format!("{path} {problem}"), hint))
+}
+
+fn topic(draft: &Draft, path: &str) -> Result<Arc<Note>> {
+    let note = editable(draft, path)?;
+    let problem =
+        || Error::new(format!("{path} is an index, a log or set aside, not a topic file"), "name a topic file");
+    (note.role == Role::Topic && !note.is_listing()).then_some(note).ok_or_else(problem)
 }
 
 fn removable(draft: &Draft, path: &str) -> Result<Arc<Note>> {
