@@ -173,8 +173,7 @@ fn date(draft: &Draft, note: &Note, phrase: &Judged) -> Result<Option<(Splice, S
     let result = if splice.range.is_empty() { format!("{said}{}", splice.text) } else { splice.text.clone() };
     let proposal = format!("\"{result}\", written {window} by {source}");
     if is_doubtful {
-        let finding =
-            finding(Rule::PossibleDate, &format!("may point at one particular time; if so, it is {proposal}"));
+        let finding = finding(Rule::PossibleDate, &format!("may need a date: {proposal}"));
         return Err(Box::new(Finding { remedy: request_to_date(draft, note, phrase), ..*finding }));
     }
     Ok(Some((splice, format!("\"{said}\" → {proposal}"))))
