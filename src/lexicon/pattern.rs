@@ -21,7 +21,7 @@ thread_local! {
     static COMPILER: Compiler = Compiler::new().configure(Config::new().nfa_size_limit(Some(LARGEST_AUTOMATON))).clone();
 }
 
-/// Named parts of patterns, which stand in them as `{name}`.
+/// Named parts of patterns, which stand in them as `{name}`. One may hold another whose name sorts after its own.
 pub type Sets = BTreeMap<String, String>;
 
 /// Regular expressions, any of which may match. `\b` and `\d` are ASCII.

@@ -15,6 +15,8 @@ use crate::memory::Memory;
 
 /// A term needs this many cases, so that none is fitted to a few.
 const LEAST_CASES: usize = 10;
+/// Each set of passages, and how many times its cases count. The terse ones are more like real notes.
+const SETS: [(&str, f64); 2] = [("fixtures/dates/*.txt", 1.0), ("fixtures/dates/*.terse.txt", 3.0)];
 /// How hard each weight is pulled towards nought. Less suits the invented cases better, and real notes no better.
 const RESTRAINT: f64 = 30.0;
 const SWEEPS: usize = 30;
@@ -28,6 +30,7 @@ const RUN: usize = 12;
 #[derive(Clone, Default)]
 struct Case {
     needs_date: bool,
+    counts: f64,
     settled: Option<Verdict>,
     by_cues: i32,
     terms: BTreeSet<String>,
@@ -43,12 +46,15 @@ fn path(pattern: &str, language: Language) -> PathBuf {
 }
 
 fn passages(lexicon: &Lexicon, language: Language) -> Vec<Passage> {
-    let source = fs::read_to_string(path("fixtures/dates/*.txt", language)).unwrap().replace("\r\n", "\n");
-    let passages: Vec<&str> = source.split("@@ ").skip(1).collect();
-    passages.par_iter().map(|passage| cases_in(lexicon, passage)).collect()
+    let read = |(pattern, counts)| -> Vec<Passage> {
+        let source = fs::read_to_string(path(pattern, language)).unwrap().replace("\r\n", "\n");
+        let passages: Vec<&str> = source.split("@@ ").skip(1).collect();
+        passages.par_iter().map(|passage| cases_in(lexicon, passage, counts)).collect()
+    };
+    SETS.into_iter().flat_map(read).collect()
 }
 
-fn cases_in(lexicon: &Lexicon, passage: &str) -> Passage {
+fn cases_in(lexicon: &Lexicon, passage: &str, counts: f64) -> Passage {
     let (kind, body) = passage.split_once('\n').unwrap();
     let (description, body) =
         body.split_at(if body.starts_with("description:") { body.find('\n').unwrap() + 1 } else { 0 });
@@ -58,7 +64,7 @@ fn cases_in(lexicon: &Lexicon, passage: &str) -> Passage {
     let labelled = |(mark, needs_date): (Range<usize>, bool)| {
         let found =
             seen.iter().find(|((mention, _), _)| mark.start < mention.range.end && mention.range.start < mark.end);
-        Case { needs_date, ..found.map_or_else(kept, |(_, case)| case.clone()) }
+        Case { needs_date, counts, ..found.map_or_else(kept, |(_, case)| case.clone()) }
     };
     marks.into_iter().map(labelled).collect()
 }
@@ -91,12 +97,12 @@ fn unmarked(marked: &str) -> (String, Vec<(Range<usize>, bool)>) {
 
 /// Coordinate descent: each weight in turn takes a Newton step.
 fn fit<'a>(cases: impl Iterator<Item = &'a Case>) -> Weights<'a> {
-    let (mut log_odds, mut wanted) = (Vec::new(), Vec::new());
+    let cases: Vec<&Case> = cases.filter(|case| case.settled.is_none()).collect();
+    let mut log_odds: Vec<f64> = cases.iter().map(|case| f64::from(case.by_cues) * UNIT).collect();
+    let labels: Vec<(f64, f64)> = cases.iter().map(|case| (f64::from(case.needs_date), case.counts)).collect();
     let mut holders: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for case in cases.filter(|case| case.settled.is_none()) {
-        case.terms.iter().for_each(|term| holders.entry(term).or_default().push(wanted.len()));
-        log_odds.push(f64::from(case.by_cues) * UNIT);
-        wanted.push(f64::from(case.needs_date));
+    for (at, case) in cases.iter().enumerate() {
+        case.terms.iter().for_each(|term| holders.entry(term).or_default().push(at));
     }
     holders.retain(|_, cases| cases.len() >= LEAST_CASES);
     let mut weights = vec![0.0; holders.len()];
@@ -105,8 +111,9 @@ fn fit<'a>(cases: impl Iterator<Item = &'a Case>) -> Weights<'a> {
             let (mut slope, mut curvature) = (RESTRAINT * *weight, RESTRAINT);
             for &case in cases {
                 let chance = 1.0 / (1.0 + f64::exp(-log_odds[case]));
-                slope += chance - wanted[case];
-                curvature += chance * (1.0 - chance);
+                let (wanted, counts) = labels[case];
+                slope += counts * (chance - wanted);
+                curvature += counts * chance * (1.0 - chance);
             }
             let best = *weight - slope / curvature;
             let next = if sweep < SWEEPS { best } else { (best / UNIT).round() * UNIT };

@@ -4,23 +4,39 @@ use crate::lexicon::{self, Language, Lexicon};
 use crate::outcome::Pass;
 use crate::plan::plan;
 
-fn dated_on(written: &str, line: &str) -> String {
-    let written: Day = written.parse().unwrap();
-    let options = Options { written_on: Some(written), passes: vec![Pass::Dates], ..Options::new(written) };
-    plan(&Memory::of(&[("note.md", line)]), &options).unwrap().after.notes["note.md"].text.clone()
+fn written_on(day: &str) -> Options {
+    let day: Day = day.parse().unwrap();
+    Options { written_on: Some(day), passes: vec![Pass::Dates], ..Options::new(day) }
+}
+
+fn dated(options: &Options, line: &str) -> String {
+    plan(&Memory::of(&[("note.md", line)]), options).unwrap().after.notes["note.md"].text.clone()
+}
+
+fn dated_on(day: &str, line: &str) -> String {
+    dated(&written_on(day), line)
 }
 
 #[test]
 fn the_examples_beside_each_rule_hold() {
     let mut wrong = Vec::new();
+    let judging = written_on("2026-03-05");
+    // A wording's examples are about the words alone, whatever the weights make of them.
+    let cue = "cue = [{ name = 'always', verdict = 'rewrite', patterns = ['¤'] }]";
+    let words = toml::from_str(&format!("en.{cue}\nja.{cue}")).unwrap();
+    let wording = Options { lexicon: Lexicon::new(words), ..judging.clone() };
     for source in lexicon::dates::SOURCES {
         let file: toml::Table = lexicon::built_in(source);
-        for rule in ["phrase", "cue", "wording"].iter().flat_map(|kind| file[*kind].as_array().unwrap()) {
+        let kinds = [("phrase", &judging), ("cue", &judging), ("wording", &wording)];
+        for (rule, options) in kinds
+            .iter()
+            .flat_map(|(kind, options)| file[*kind].as_array().unwrap().iter().map(move |rule| (rule, options)))
+        {
             let list = |key| rule.get(key).and_then(toml::Value::as_array).into_iter().flatten();
             for (line, wanted) in
                 list("rewrites").map(|pair| (&pair[0], &pair[1])).chain(list("keeps").map(|line| (line, line)))
             {
-                let result = dated_on("2026-03-05", line.as_str().unwrap());
+                let result = dated(options, line.as_str().unwrap());
                 if result != wanted.as_str().unwrap() {
                     wrong.push(format!("{}: {result}", rule["name"]));
                 }
@@ -72,9 +88,7 @@ fn a_doubtful_phrase_goes_with_the_others_in_its_note() {
     let rules = "Fetch yesterday's logs each morning. The heatmap highlights this week.";
     let is_dated_after = |others| !dated_on("2026-03-05", &format!("{others}\n\n{doubtful}")).ends_with(doubtful);
     assert!(is_dated_after(events) && !is_dated_after(rules));
-    let written = "2026-03-05".parse().unwrap();
-    let options = Options { written_on: Some(written), passes: vec![Pass::Dates], ..Options::new(written) };
-    let alone = plan(&Memory::of(&[("note.md", doubtful)]), &options).unwrap();
+    let alone = plan(&Memory::of(&[("note.md", doubtful)]), &written_on("2026-03-05")).unwrap();
     assert!(alone.changes.is_empty() && alone.findings[0].rule == Rule::PossibleDate);
 }
 
