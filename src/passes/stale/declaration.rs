@@ -55,8 +55,11 @@ impl Statement {
         }
         plain += &line[copied..];
         plain = text::nfkc(&plain).to_lowercase();
-        plain.retain(|c| !matches!(c, '*' | '`' | '\u{2600}'..='\u{27BF}' | '\u{FE0F}' | '\u{1F000}'..));
-        Self(plain.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '§').trim_end().replace("  ", " "))
+        plain.retain(|c| !matches!(c, '*' | '\u{2600}'..='\u{27BF}' | '\u{FE0F}' | '\u{1F000}'..));
+        let words = plain.trim_start_matches(|c: char| !c.is_alphanumeric() && !"§`".contains(c)).trim_end();
+        // A word in code is a name, so the mark that opens one stays.
+        let (mark, words) = words.split_at(words.starts_with('`').into());
+        Self(mark.to_owned() + &words.replace('`', "").replace("  ", " "))
     }
 
     pub fn says(&self, lexicon: &Lexicon, says: Says) -> bool {
