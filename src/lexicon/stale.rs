@@ -14,6 +14,8 @@ pub const SOURCES: [&str; 2] = [include_str!("../../rules/stale.en.toml"), inclu
 #[serde(rename_all = "kebab-case")]
 pub enum Says {
     Withdrawn,
+    /// Its word of withdrawal may only name the note's subject.
+    BareWord,
     /// Some of it holds, whatever else it declares.
     StillHolds,
     Finished,

@@ -131,6 +131,19 @@ fn age_archives_only_when_asked_and_not_too_much() {
 }
 
 #[test]
+fn a_bare_word_of_withdrawal_is_only_reported() {
+    for (bare, proven) in
+        [("Withdrawn: a state of an order", "WITHDRAWN: a bad idea"), ("撤回: 同意の扱い", "【撤回】金曜の凍結")]
+    {
+        for kind in ["project", "reference"] {
+            let sandbox = Sandbox::with(&[("a.md", &note(kind, bare, "A.")), ("b.md", &note(kind, proven, "B."))]);
+            assert_eq!(sandbox.rules("findings", "--only stale"), ["possibly-stale"]);
+            assert!(sandbox.has("a.md") && !sandbox.has("b.md"));
+        }
+    }
+}
+
+#[test]
 fn withdrawn_entries_of_the_index_go_to_the_archive() {
     let index = "# M\n\n- OBSOLETE: use port 80\n- Obsolete flags are purged monthly\n\n## Deploys (SUPERSEDED)\n\nBy hand.\n\n## Ports\n\nUse 443.\n";
     let sandbox = Sandbox::with(&[("MEMORY.md", index)]);

@@ -13,12 +13,15 @@ use crate::text::{self, range_in};
 
 /// How much of a line is read as its statement.
 const LONGEST_STATEMENT: usize = 300;
+const LONGER_THAN_AN_ACRONYM: usize = 6;
 /// How far into a body a word that overrules a declaration is looked for.
 const TOP_OF_BODY: usize = 4000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Declaration {
     pub withdrawn: Option<Withdrawal>,
+    /// It opens with a word of withdrawal that proves nothing.
+    pub may_be_withdrawn: bool,
     pub is_finished: bool,
     pub is_hand_off: bool,
     pub deadline: Option<Day>,
@@ -33,17 +36,23 @@ pub struct Withdrawal {
 }
 
 /// A line as the markers see it.
-pub struct Statement(String);
+#[derive(Default)]
+pub struct Statement {
+    words: String,
+    /// In capitals, or set off by markup or a symbol.
+    is_banner: bool,
+}
 
 impl Statement {
     pub fn of(lexicon: &Lexicon, line: &str) -> Self {
+        let is_quoted = line.starts_with('>');
         let line = strip_marker(line.trim_start_matches(['>', ' ']));
         let line = &line[..line.floor_char_boundary(LONGEST_STATEMENT)];
-        if languages(line).iter().any(|&language| lexicon.stale(language).may_declare(line)) {
-            Self::plain(line)
-        } else {
-            Self(String::new())
+        if !languages(line).iter().any(|&language| lexicon.stale(language).may_declare(line)) {
+            return Self::default();
         }
+        let is_shouted = line.split(|c: char| !c.is_ascii_uppercase()).any(|word| word.len() >= LONGER_THAN_AN_ACRONYM);
+        Self { is_banner: is_quoted || is_shouted || !line.starts_with(char::is_alphanumeric), ..Self::plain(line) }
     }
 
     fn plain(line: &str) -> Self {
@@ -59,18 +68,23 @@ impl Statement {
         let words = plain.trim_start_matches(|c: char| !c.is_alphanumeric() && !"§`".contains(c)).trim_end();
         // A word in code is a name, so the mark that opens one stays.
         let (mark, words) = words.split_at(words.starts_with('`').into());
-        Self(mark.to_owned() + &words.replace('`', "").replace("  ", " "))
+        Self { words: mark.to_owned() + &words.replace('`', "").replace("  ", " "), is_banner: false }
     }
 
     pub fn says(&self, lexicon: &Lexicon, says: Says) -> bool {
-        !self.0.is_empty() && matches(lexicon, &self.0, says)
+        !self.words.is_empty() && matches(lexicon, &self.words, says)
+    }
+
+    /// Whether it is enough to archive a whole note.
+    pub fn withdraws(&self, lexicon: &Lexicon) -> bool {
+        self.says(lexicon, Says::Withdrawn) && (self.is_banner || !self.says(lexicon, Says::BareWord))
     }
 
     fn deadline(&self, lexicon: &Lexicon) -> Option<Day> {
-        let markers = languages(&self.0).iter().flat_map(|&language| &lexicon.stale(language).marker);
+        let markers = languages(&self.words).iter().flat_map(|&language| &lexicon.stale(language).marker);
         markers
-            .filter(|marker| marker.says == Says::Deadline && !self.0.is_empty() && marker.matches(&self.0))
-            .find_map(|marker| Day::find(&self.0[marker.patterns.groups(&self.0).first()?.clone()]))
+            .filter(|marker| marker.says == Says::Deadline && !self.words.is_empty() && marker.matches(&self.words))
+            .find_map(|marker| Day::find(&self.words[marker.patterns.groups(&self.words).first()?.clone()]))
     }
 }
 
@@ -97,7 +111,6 @@ impl Declaration {
         let places = if note.made.is_none() { places(note) } else { Vec::new() };
         let statements: Vec<Statement> =
             places.iter().map(|(_, range)| Statement::of(lexicon, &note.text[range.clone()])).collect();
-        let said = |says| statements.iter().position(|statement| statement.says(lexicon, says));
         let status = note.get("status").map_or_default(|status| status.to_lowercase());
         let has_status = |list: fn(&StaleWords) -> &Vec<String>| {
             !status.is_empty()
@@ -121,9 +134,11 @@ impl Declaration {
             () if paths::folders(&note.path).any(|folder| folder == "done") => {
                 Some(Withdrawal { reason: "it lies in done/".to_owned(), range: None })
             }
-            () => said(Says::Withdrawn)
+            () => statements
+                .iter()
+                .position(|statement| statement.withdraws(lexicon))
                 .filter(|&at| {
-                    Day::find(&statements[at].0).is_none_or(|day| day <= today)
+                    Day::find(&statements[at].words).is_none_or(|day| day <= today)
                         && !mentions(lexicon, &note.text, Says::StillHolds)
                 })
                 .map(|at| {
@@ -131,13 +146,17 @@ impl Declaration {
                     Withdrawal { reason: format!("its {place} declares it withdrawn"), range: Some(range.clone()) }
                 }),
         };
+        let is_bare = |statement: &Statement| statement.says(lexicon, Says::Withdrawn) && !statement.withdraws(lexicon);
+        let may_be_withdrawn = note.kind != Kind::User && statements.iter().any(is_bare);
         if note.kind != Kind::Project {
-            return Self { withdrawn, ..Self::default() };
+            return Self { withdrawn, may_be_withdrawn, ..Self::default() };
         }
-        let is_finished = has_status(|words| &words.finished_statuses) || said(Says::Finished).is_some();
+        let is_finished = has_status(|words| &words.finished_statuses)
+            || statements.iter().any(|statement| statement.says(lexicon, Says::Finished));
         let name = Statement::of(lexicon, &paths::subject(&note.path).replace('_', " "));
         Self {
             withdrawn,
+            may_be_withdrawn,
             is_finished: is_finished && !mentions(lexicon, &note.text, Says::StillOpen),
             is_hand_off: statements
                 .iter()
@@ -171,7 +190,7 @@ mod tests {
         let mut wrong = Vec::new();
         for marker in Language::ALL.iter().flat_map(|&language| &lexicon.stale(language).marker) {
             assert!(!marker.examples.is_empty() && !marker.counter_examples.is_empty(), "{}", marker.name);
-            wrong.extend(marker.examples.iter().filter(|line| !marker.matches(&Statement::plain(line).0)));
+            wrong.extend(marker.examples.iter().filter(|line| !marker.matches(&Statement::plain(line).words)));
             wrong.extend(
                 marker.counter_examples.iter().filter(|line| Statement::plain(line).says(&lexicon, marker.says)),
             );

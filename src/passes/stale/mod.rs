@@ -84,6 +84,8 @@ impl Stale {
                 } else {
                     draft.findings.extend(suspicion(draft, note, declaration, rested));
                 }
+            } else if declaration.may_be_withdrawn {
+                draft.findings.push(possibly_stale(note, BARE_WORD));
             }
         }
         dead.extend(self.within_limit(draft, aged, declarations.len()));
@@ -125,7 +127,7 @@ fn withdrawn_by_hook(draft: &Draft, graph: &Graph, id: NoteId, entry: &Entry) ->
     let is_overruled = || [hook, &note.text].iter().any(|text| declaration::mentions(lexicon, text, Says::StillHolds));
     let is_withdrawn = note.kind != Kind::User
         && note.made.is_none()
-        && Statement::of(lexicon, hook).says(lexicon, Says::Withdrawn)
+        && Statement::of(lexicon, hook).withdraws(lexicon)
         && !is_overruled();
     let successor = graph.targets(index)[entry.links.clone()].iter().flatten().copied().find(|&other| other != id);
     is_withdrawn.then(|| Dead { id, reason: "its hook in the index declares it withdrawn".to_owned(), successor })
@@ -162,6 +164,7 @@ fn archive_all(draft: &mut Draft, graph: &Graph, dead: Vec<Dead>) {
 fn suspicion(draft: &Draft, note: &Note, declaration: &Declaration, rested: i64) -> Option<Finding> {
     let message = match declaration.deadline.filter(|day| *day < draft.options.today) {
         Some(day) => format!("is about a deadline that passed on {day}"),
+        None if declaration.may_be_withdrawn => BARE_WORD.to_owned(),
         None if declaration.is_hand_off && rested >= HAND_OFF_SPENT_AFTER => {
             format!("is a hand-off, last edited {rested} days ago")
         }
@@ -170,8 +173,11 @@ fn suspicion(draft: &Draft, note: &Note, declaration: &Declaration, rested: i64)
         }
         None => return None,
     };
-    Some(
-        Finding::new(Rule::PossiblyStale, &note.path, message)
-            .remedy(Remedy::Request(Request::Archive(note.path.clone()))),
-    )
+    Some(possibly_stale(note, &message))
+}
+
+const BARE_WORD: &str = "opens with a word of withdrawal, but names no day or successor";
+
+fn possibly_stale(note: &Note, message: &str) -> Finding {
+    Finding::new(Rule::PossiblyStale, &note.path, message).remedy(Remedy::Request(Request::Archive(note.path.clone())))
 }
