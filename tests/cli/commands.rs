@@ -144,6 +144,15 @@ fn a_bare_word_of_withdrawal_is_only_reported() {
 }
 
 #[test]
+fn a_withdrawal_waits_for_its_day() {
+    let mark = "OBSOLETE 2026-06-01";
+    let index = format!("- [A](a.md) — {mark}\n- [B](b.md)\n- {mark}: port 80\n");
+    let sandbox = Sandbox::with(&[("MEMORY.md", &index), ("a.md", "A.\n"), ("b.md", &note("reference", mark, "B."))]);
+    assert!(sandbox.rules("changes", "--only stale --today 2026-05-31").is_empty());
+    assert_eq!(sandbox.rules("changes", "--only stale --today 2026-06-01"), ["archive", "archive", "drop-entry"]);
+}
+
+#[test]
 fn withdrawn_entries_of_the_index_go_to_the_archive() {
     let index = "# M\n\n- OBSOLETE: use port 80\n- Obsolete flags are purged monthly\n\n## Deploys (SUPERSEDED)\n\nBy hand.\n\n## Ports\n\nUse 443.\n";
     let sandbox = Sandbox::with(&[("MEMORY.md", index)]);

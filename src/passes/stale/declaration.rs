@@ -65,19 +65,28 @@ impl Statement {
         plain += &line[copied..];
         plain = text::nfkc(&plain).to_lowercase();
         plain.retain(|c| !matches!(c, '*' | '\u{2600}'..='\u{27BF}' | '\u{FE0F}' | '\u{1F000}'..));
-        let words = plain.trim_start_matches(|c: char| !c.is_alphanumeric() && !"§`".contains(c)).trim_end();
-        // A word in code is a name, so the mark that opens one stays.
+        let words = plain.trim_start_matches(|c: char| !c.is_alphanumeric() && !"§`~".contains(c)).trim_end();
+        // A word in code is a name and one struck out is void, so the mark that opens either stays.
         let (mark, words) = words.split_at(words.starts_with('`').into());
         Self { words: mark.to_owned() + &words.replace('`', "").replace("  ", " "), is_banner: false }
     }
 
-    pub fn says(&self, lexicon: &Lexicon, says: Says) -> bool {
+    fn says(&self, lexicon: &Lexicon, says: Says) -> bool {
         !self.words.is_empty() && matches(lexicon, &self.words, says)
     }
 
+    /// Whether it declares a withdrawal whose day, if it names one, has come.
+    pub fn withdraws(&self, lexicon: &Lexicon, today: Day) -> bool {
+        self.says(lexicon, Says::Withdrawn) && Day::find(&self.words).is_none_or(|day| day <= today)
+    }
+
     /// Whether it is enough to archive a whole note.
-    pub fn withdraws(&self, lexicon: &Lexicon) -> bool {
-        self.says(lexicon, Says::Withdrawn) && (self.is_banner || !self.says(lexicon, Says::BareWord))
+    pub fn withdraws_note(&self, lexicon: &Lexicon, today: Day) -> bool {
+        self.withdraws(lexicon, today) && !self.is_bare(lexicon)
+    }
+
+    fn is_bare(&self, lexicon: &Lexicon) -> bool {
+        !self.is_banner && self.says(lexicon, Says::BareWord)
     }
 
     fn deadline(&self, lexicon: &Lexicon) -> Option<Day> {
@@ -136,17 +145,14 @@ impl Declaration {
             }
             () => statements
                 .iter()
-                .position(|statement| statement.withdraws(lexicon))
-                .filter(|&at| {
-                    Day::find(&statements[at].words).is_none_or(|day| day <= today)
-                        && !mentions(lexicon, &note.text, Says::StillHolds)
-                })
+                .position(|statement| statement.withdraws_note(lexicon, today))
+                .filter(|_| !mentions(lexicon, &note.text, Says::StillHolds))
                 .map(|at| {
                     let (place, range) = &places[at];
                     Withdrawal { reason: format!("its {place} declares it withdrawn"), range: Some(range.clone()) }
                 }),
         };
-        let is_bare = |statement: &Statement| statement.says(lexicon, Says::Withdrawn) && !statement.withdraws(lexicon);
+        let is_bare = |statement: &Statement| statement.withdraws(lexicon, today) && statement.is_bare(lexicon);
         let may_be_withdrawn = note.kind != Kind::User && statements.iter().any(is_bare);
         if note.kind != Kind::Project {
             return Self { withdrawn, may_be_withdrawn, ..Self::default() };

@@ -32,7 +32,7 @@ pub fn drop_withdrawn(draft: &mut Draft) {
         };
         let source = &index.text[range.clone()];
         let opening = strip_marker(source.lines().next().unwrap_or(source));
-        let declares = |text: &str| Statement::of(lexicon, text).says(lexicon, Says::Withdrawn);
+        let declares = |text: &str| Statement::of(lexicon, text).withdraws(lexicon, draft.options.today);
         // The mark may also close a heading, "Deploys (SUPERSEDED)", or follow what is struck out.
         let closing = opening
             .trim_end()

@@ -127,7 +127,7 @@ fn withdrawn_by_hook(draft: &Draft, graph: &Graph, id: NoteId, entry: &Entry) ->
     let is_overruled = || [hook, &note.text].iter().any(|text| declaration::mentions(lexicon, text, Says::StillHolds));
     let is_withdrawn = note.kind != Kind::User
         && note.made.is_none()
-        && Statement::of(lexicon, hook).withdraws(lexicon)
+        && Statement::of(lexicon, hook).withdraws_note(lexicon, draft.options.today)
         && !is_overruled();
     let successor = graph.targets(index)[entry.links.clone()].iter().flatten().copied().find(|&other| other != id);
     is_withdrawn.then(|| Dead { id, reason: "its hook in the index declares it withdrawn".to_owned(), successor })
