@@ -133,6 +133,9 @@ impl Declaration {
             .get("superseded_by")
             .is_some_and(|value| !["null", "none", "~", "[]", "false", "-"].contains(&&*value.to_lowercase()));
         let expired = note.get("expires").and_then(|value| Day::find(&value)).filter(|day| *day < today);
+        let (bare, proven): (Vec<_>, Vec<_>) = (statements.iter().zip(&places))
+            .filter(|(statement, _)| note.kind != Kind::User && statement.withdraws(lexicon, today))
+            .partition(|(statement, _)| statement.is_bare(lexicon));
         let withdrawn = match () {
             () if note.kind == Kind::User => None,
             () if names_successor => Some(by_key("superseded_by", "it has a `superseded_by` key".to_owned())),
@@ -143,17 +146,14 @@ impl Declaration {
             () if paths::folders(&note.path).any(|folder| folder == "done") => {
                 Some(Withdrawal { reason: "it lies in done/".to_owned(), range: None })
             }
-            () => statements
-                .iter()
-                .position(|statement| statement.withdraws_note(lexicon, today))
-                .filter(|_| !mentions(lexicon, &note.text, Says::StillHolds))
-                .map(|at| {
-                    let (place, range) = &places[at];
-                    Withdrawal { reason: format!("its {place} declares it withdrawn"), range: Some(range.clone()) }
-                }),
+            () => proven.first().filter(|_| !mentions(lexicon, &note.text, Says::StillHolds)).map(
+                |(_, (place, range))| Withdrawal {
+                    reason: format!("its {place} declares it withdrawn"),
+                    range: Some(range.clone()),
+                },
+            ),
         };
-        let is_bare = |statement: &Statement| statement.withdraws(lexicon, today) && statement.is_bare(lexicon);
-        let may_be_withdrawn = note.kind != Kind::User && statements.iter().any(is_bare);
+        let may_be_withdrawn = !bare.is_empty();
         if note.kind != Kind::Project {
             return Self { withdrawn, may_be_withdrawn, ..Self::default() };
         }
