@@ -9,34 +9,21 @@ fn written_on(day: &str) -> Options {
     Options { written_on: Some(day), passes: vec![Pass::Dates], ..Options::new(day) }
 }
 
-fn dated(options: &Options, line: &str) -> String {
-    plan(&Memory::of(&[("note.md", line)]), options).unwrap().after.notes["note.md"].text.clone()
-}
-
 fn dated_on(day: &str, line: &str) -> String {
-    dated(&written_on(day), line)
+    plan(&Memory::of(&[("note.md", line)]), &written_on(day)).unwrap().after.notes["note.md"].text.clone()
 }
 
 #[test]
 fn the_examples_beside_each_rule_hold() {
     let mut wrong = Vec::new();
-    let judging = written_on("2026-03-05");
-    // A wording's examples are about the words alone, whatever the weights make of them.
-    let cue = "cue = [{ name = 'always', verdict = 'rewrite', patterns = ['¤'] }]";
-    let words = toml::from_str(&format!("en.{cue}\nja.{cue}")).unwrap();
-    let wording = Options { lexicon: Lexicon::new(words), ..judging.clone() };
     for source in lexicon::dates::SOURCES {
         let file: toml::Table = lexicon::built_in(source);
-        let kinds = [("phrase", &judging), ("cue", &judging), ("wording", &wording)];
-        for (rule, options) in kinds
-            .iter()
-            .flat_map(|(kind, options)| file[*kind].as_array().unwrap().iter().map(move |rule| (rule, options)))
-        {
+        for rule in ["phrase", "cue", "wording"].iter().flat_map(|kind| file[*kind].as_array().unwrap()) {
             let list = |key| rule.get(key).and_then(toml::Value::as_array).into_iter().flatten();
             for (line, wanted) in
                 list("rewrites").map(|pair| (&pair[0], &pair[1])).chain(list("keeps").map(|line| (line, line)))
             {
-                let result = dated(options, line.as_str().unwrap());
+                let result = dated_on("2026-03-05", line.as_str().unwrap());
                 if result != wanted.as_str().unwrap() {
                     wrong.push(format!("{}: {result}", rule["name"]));
                 }
@@ -72,7 +59,7 @@ fn a_day_that_the_sentence_names_is_not_given_twice() {
     for (line, day, other) in [
         ("On DAY the importer was retried twice by the on-call, and we fixed it tonight.", "Mar 5th", "Mar 15th"),
         ("We merged the importer this morning and wrote it up under 2026-DAY-notes.", "03-05", "03-06"),
-        ("DAYの取引先との協議に向けて、明日までに資料を仕上げる予定。", "３月６日", "３月９日"),
+        ("DAYの取引先との協議に向けて、明日までに資料を仕上げる。", "３月６日", "３月９日"),
         ("昨日の障害は、監視の記録ではDAYの深夜に始まっていた。", "3/4", "13/4"),
     ] {
         let (named, unnamed) = (line.replace("DAY", day), line.replace("DAY", other));
@@ -102,6 +89,13 @@ fn what_cannot_be_dated_is_reported_unless_it_is_a_rule() {
     assert_eq!(rules("レビューは今度の金曜。"), [Rule::AmbiguousDate]);
     assert_eq!(rules("Flaky lately."), [Rule::VagueDate]);
     assert_eq!(rules("Always list the files that changed recently."), []);
+}
+
+#[test]
+fn a_diary_keeps_an_order_to_read_the_days_file() {
+    let changes =
+        |line| plan(&Memory::of(&[("2026-03-05.md", line)]), &written_on("2026-03-05")).unwrap().changes.len();
+    assert_eq!([changes("- Update today's notes"), changes("- Updated today's notes")], [0, 1]);
 }
 
 #[test]
